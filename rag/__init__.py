@@ -1,0 +1,1 @@
+"""The engine. Internal: programs import `citewell` instead."""

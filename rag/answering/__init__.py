@@ -1,0 +1,1 @@
+"""From ranked papers to a cited answer."""

@@ -1,0 +1,47 @@
+"""Where models run: the device, the CPU threads, and ONNX Runtime sessions."""
+
+import functools
+import os
+import platform
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from rag.errors import UsageError
+from rag.privacy import disable_telemetry
+
+
+@functools.cache
+def pick_device(wanted: str) -> str:
+    """`cpu`, `cuda` or `mps`. Torch takes seconds to import, so ask it only if a GPU may exist."""
+    apple = sys.platform == "darwin" and platform.machine() == "arm64"
+    if wanted == "cpu" or (wanted == "auto" and not apple and not shutil.which("nvidia-smi")):
+        return "cpu"
+    import torch
+
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    if wanted == "auto":
+        return next((device for device, there in present.items() if there), "cpu")
+    if not present[wanted]:
+        raise UsageError(f"PyTorch finds no {wanted} device here. Use --device cpu.")
+    return wanted
+
+
+@functools.cache
+def cpu_threads() -> int:
+    """The cores that this process may use, at most eight: small models gain nothing past that."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(usable or 1, 8))
+
+
+def onnx_session(path: Path, *, threads: int) -> Any:
+    disable_telemetry()
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Several models take turns on few cores, and a spinning pool would starve the next one.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,1 @@
+"""Text as people wrote it, made readable and searchable."""

@@ -1,0 +1,1 @@
+"""Front ends. None holds retrieval or answering logic."""
