@@ -75,6 +75,8 @@ class Answer:
     """What citewell itself says before any sentences: a refusal, a greeting, a lead-in."""
     layout: Literal["prose", "list"] = "prose"
     table: Table | None = None
+    key: tuple[Citation, ...] = ()
+    """The few words inside the quotes that answer the question, where they are known."""
     llm: str = "none"
     evidence_seconds: float = 0.0
     total_seconds: float = 0.0

@@ -1,5 +1,6 @@
 """Finds a model's files: a folder, the local cache, and only then the Hugging Face Hub."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -88,3 +89,15 @@ def _download(name: str, progress: Progress) -> Path:
         raise CitewellError(f"{name} is not a transformers model. Choose another model.")
     progress(stage, total, total)
     return folder
+
+
+def weights_digest(folder: Path) -> str:
+    """Tells one set of weights from another by samples of them, which is fast at any size."""
+    digest = hashlib.sha256()
+    for path in sorted([*folder.glob("*.safetensors"), *folder.glob("pytorch_model*.bin")]):
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            for sample in range(32):
+                file.seek(size * sample // 32)
+                digest.update(file.read(4096))
+    return digest.hexdigest()[:16]

@@ -45,3 +45,12 @@ def onnx_session(path: Path, *, threads: int) -> Any:
     # Several models take turns on few cores, and a spinning pool would starve the next one.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def run_onnx(session: Any, encoding: Any) -> Any:
+    """An encoder's output for one tokenised text."""
+    import numpy as np
+
+    rows = {"input_ids": encoding.ids, "token_type_ids": encoding.type_ids}
+    feed = {arg.name: np.array([rows[arg.name]], dtype=np.int64) for arg in session.get_inputs()}
+    return session.run(None, feed)[0][0]
