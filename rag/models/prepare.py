@@ -3,6 +3,7 @@
 Run as a child process, so that the process that answers questions never holds PyTorch.
 """
 
+import functools
 import json
 import logging
 import sys
@@ -15,6 +16,7 @@ from typing import Any, cast
 import numpy as np
 
 from rag.models.original import Kind, Original, load_original
+from rag.models.quantise import levelled_int8, plain_int8
 from rag.models.runtime import cpu_threads, onnx_session, run_onnx
 from rag.privacy import disable_telemetry
 
@@ -28,8 +30,8 @@ _PROBES = [
     ),
     ("How do plants sense drought?", "Roots release a peptide that closes the stomata of leaves."),
 ]
-# Sound 8-bit copies of the default models stay above 0.98; a broken one is far below.
-_LEAST_AGREEMENT = 0.97
+# Correlation with the original's output. Sound 8-bit copies of the default models pass it.
+_LEAST_AGREEMENT = 0.99
 
 
 def prepare(kind: Kind, source: Path, target: Path) -> None:
@@ -45,8 +47,8 @@ def prepare(kind: Kind, source: Path, target: Path) -> None:
         exact, model = Path(scratch) / "exact.onnx", target / "model.onnx"
         _export(original, inputs[1], exact)
         forms: dict[str, Callable[[Path, Path], object]] = {
-            "int8": _per_tensor,
-            "blockwise int8": _blockwise,
+            "int8": plain_int8,
+            "levelled int8": functools.partial(levelled_int8, probes=probes),
             "float32": Path.replace,
         }
         for form, write in forms.items():
@@ -80,50 +82,6 @@ def _export(original: Original, example: Any, path: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
-
-
-def _per_tensor(source: Path, target: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic
-
-    # Full-range weights overflow AVX2's 16-bit sums.
-    quantize_dynamic(
-        source,
-        target,
-        op_types_to_quantize=["MatMul"],
-        per_channel=True,
-        reduce_range=True,
-        extra_options={"MatMulConstBOnly": True},
-    )
-
-
-def _blockwise(source: Path, target: Path) -> None:
-    """Slower, but a few huge activations no longer drown all the others."""
-    import onnx
-    from onnx import helper, numpy_helper
-
-    block = 32
-    model = onnx.load(source)
-    weights = {tensor.name: tensor for tensor in model.graph.initializer}
-    done: dict[str, tuple[int, int]] = {}
-    for node in model.graph.node:
-        name = node.input[1] if node.op_type == "MatMul" else ""
-        if name not in weights or len(weights[name].dims) != 2 or weights[name].dims[0] % block:
-            continue
-        if name not in done:
-            matrix = numpy_helper.to_array(weights[name])
-            done[name] = matrix.shape
-            blocks = matrix.T.reshape(matrix.shape[1], -1, block)
-            scales = np.maximum(np.abs(blocks).max(axis=-1, keepdims=True), 1e-12) / 127
-            levels = (np.rint(blocks / scales) + 128).astype(np.uint8)
-            weights[name].CopyFrom(numpy_helper.from_array(levels, name))
-            model.graph.initializer.append(numpy_helper.from_array(scales[..., 0], f"{name}_s"))
-        rows, columns = done[name]
-        shape = {"K": rows, "N": columns, "bits": 8, "block_size": block, "accuracy_level": 4}
-        node.op_type, node.domain = "MatMulNBits", "com.microsoft"
-        node.input.append(f"{name}_s")
-        node.attribute.extend(helper.make_attribute(key, value) for key, value in shape.items())
-    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
-    onnx.save(model, target)
 
 
 if __name__ == "__main__":

@@ -47,10 +47,13 @@ def onnx_session(path: Path, *, threads: int) -> Any:
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
-def run_onnx(session: Any, encoding: Any) -> Any:
-    """An encoder's output for one tokenised text."""
+def onnx_feed(session: Any, encoding: Any) -> dict[str, Any]:
     import numpy as np
 
     rows = {"input_ids": encoding.ids, "token_type_ids": encoding.type_ids}
-    feed = {arg.name: np.array([rows[arg.name]], dtype=np.int64) for arg in session.get_inputs()}
-    return session.run(None, feed)[0][0]
+    return {arg.name: np.array([rows[arg.name]], dtype=np.int64) for arg in session.get_inputs()}
+
+
+def run_onnx(session: Any, encoding: Any) -> Any:
+    """An encoder's output for one tokenised text."""
+    return session.run(None, onnx_feed(session, encoding))[0][0]

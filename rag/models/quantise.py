@@ -1,0 +1,93 @@
+"""Two ways to give an ONNX encoder 8-bit matrix products."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rag.models.runtime import cpu_threads, onnx_feed, onnx_session
+
+
+def plain_int8(source: Path, target: Path) -> None:
+    """The fastest. One scale serves a whole activation, which some models do not survive."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    # Full-range weights overflow AVX2's 16-bit sums.
+    quantize_dynamic(
+        source,
+        target,
+        op_types_to_quantize=["MatMul"],
+        per_channel=True,
+        reduce_range=True,
+        extra_options={"MatMulConstBOnly": True},
+    )
+
+
+def levelled_int8(source: Path, target: Path, probes: Sequence[Any]) -> None:
+    """For models such as RoBERTa, where a few huge channels and tokens drown all the others.
+
+    Each channel's usual size moves into the weights (as in SmoothQuant), and each token is
+    scaled to a peak of one before the product and back after it.
+    """
+    import onnx
+    from onnx import helper, numpy_helper
+
+    model = onnx.load(source)
+    graph = model.graph
+    weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
+    products = [n for n in graph.node if n.op_type == "MatMul" and n.input[1] in weights]
+    sizes = _channel_sizes(model, sorted({node.input[0] for node in products}), probes, target)
+    graph.initializer.append(numpy_helper.from_array(np.float32(1e-9), "least_peak"))
+    nodes, levelled = [], set()
+    for node in graph.node:
+        if node.op_type != "MatMul" or node.input[1] not in weights:
+            nodes.append(node)
+            continue
+        x, y, weight = node.input[0], node.output[0], node.input[1]
+        if x not in levelled:
+            levelled.add(x)
+            graph.initializer.append(numpy_helper.from_array(1 / sizes[x], f"{x}/level"))
+            nodes += [
+                helper.make_node("Mul", [x, f"{x}/level"], [f"{x}/even"]),
+                helper.make_node("Abs", [f"{x}/even"], [f"{x}/size"]),
+                helper.make_node("ReduceMax", [f"{x}/size"], [f"{x}/max"], axes=[-1]),
+                helper.make_node("Max", [f"{x}/max", "least_peak"], [f"{x}/peak"]),
+                helper.make_node("Div", [f"{x}/even", f"{x}/peak"], [f"{x}/unit"]),
+            ]
+        scaled = numpy_helper.to_array(weights[weight]) * sizes[x][:, None]
+        graph.initializer.append(numpy_helper.from_array(scaled, f"{y}/weight"))
+        nodes += [
+            helper.make_node("MatMul", [f"{x}/unit", f"{y}/weight"], [f"{y}/raw"], f"{y}/product"),
+            helper.make_node("Mul", [f"{y}/raw", f"{x}/peak"], [y]),
+        ]
+    del graph.node[:]
+    graph.node.extend(nodes)
+    used = {name for node in graph.node for name in node.input}
+    for index in reversed(range(len(graph.initializer))):
+        if graph.initializer[index].name not in used:
+            del graph.initializer[index]
+    onnx.save(model, target)
+    del model, graph, weights, products, nodes
+    plain_int8(target, target)
+
+
+def _channel_sizes(
+    model: Any, names: list[str], probes: Sequence[Any], scratch: Path
+) -> dict[str, Any]:
+    """For each named activation, a factor a channel: the root of its typical size."""
+    import onnx
+
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    onnx.save(model, scratch)
+    del model.graph.output[1:]
+    session = onnx_session(scratch, threads=cpu_threads())
+    runs = [session.run(names, onnx_feed(session, probe)) for probe in probes]
+    sizes = {}
+    for name, values in zip(names, zip(*runs, strict=True), strict=True):
+        rows = np.concatenate([value.reshape(-1, value.shape[-1]) for value in values])
+        typical = np.sqrt(np.square(rows).mean(axis=0))
+        # The probes are few, so a channel that is quiet on them is not amplified.
+        floor = max(float(np.median(typical)), 1e-9)
+        sizes[name] = np.sqrt(np.maximum(typical / floor, 1)).astype(np.float32)
+    return sizes
