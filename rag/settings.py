@@ -56,6 +56,7 @@ class Settings(BaseModel):
     chroma_timeout: float = Field(30, gt=0, description="Seconds to wait for the Chroma server.")
     host: str = Field("127.0.0.1", description="The address that the server listens on.")
     port: int = Field(7860, ge=0, le=65535, description="The server's port; 0 picks a free one.")
+    read_only: bool = Field(False, description="Turn off upload and removal in the page.")
 
     @property
     def library_folder(self) -> Path:

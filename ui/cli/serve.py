@@ -1,0 +1,32 @@
+"""`citewell serve`: the chat page."""
+
+import os
+import sys
+import webbrowser
+
+import click
+
+from rag.settings import Settings
+from ui.cli.options import LIBRARY, LLM, with_settings
+from ui.cli.output import show
+
+
+@click.command("serve")
+@with_settings(*LIBRARY, *LLM, "other_llms", "host", "port", "read_only")
+def serve_command(settings: Settings) -> None:
+    """Open the chat page."""
+    from ui.server import serve
+
+    serve(settings, on_ready=_announce)
+
+
+def _announce(url: str) -> None:
+    show(f"citewell is at {url} (Ctrl+C stops it)")
+    if sys.stdout.isatty() and _has_display():
+        webbrowser.open(url)
+
+
+def _has_display() -> bool:
+    # With no display, `webbrowser` would start a text browser in this terminal.
+    desktop = sys.platform in ("darwin", "win32")
+    return desktop or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY"))
