@@ -15,6 +15,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from rag.models.deberta import streamline
 from rag.models.original import Kind, Original, load_original
 from rag.models.quantise import levelled_int8, plain_int8
 from rag.models.runtime import cpu_threads, onnx_session, run_onnx
@@ -43,6 +44,7 @@ def prepare(kind: Kind, source: Path, target: Path) -> None:
     inputs = [(torch.tensor([probe.ids]), torch.tensor([probe.type_ids])) for probe in probes]
     with torch.no_grad():
         expected = _flat([original.module(*pair)[0].numpy() for pair in inputs])
+    is_deberta = streamline(original.module)
     with tempfile.TemporaryDirectory(dir=target) as scratch:
         exact, model = Path(scratch) / "exact.onnx", target / "model.onnx"
         _export(original, inputs[1], exact)
@@ -51,6 +53,9 @@ def prepare(kind: Kind, source: Path, target: Path) -> None:
             "levelled int8": functools.partial(levelled_int8, probes=probes),
             "float32": Path.replace,
         }
+        if is_deberta:
+            # It loses much on real sentences, and a few probes can miss that.
+            del forms["int8"]
         for form, write in forms.items():
             write(exact, model)
             session = onnx_session(model, threads=cpu_threads())
