@@ -5,7 +5,7 @@ import gzip
 import io
 import lzma
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -90,10 +90,10 @@ def seekable(stream: IO[bytes]) -> IO[bytes]:
     return copy
 
 
-def members(archive: zipfile.ZipFile, allowance: Allowance) -> Iterator[zipfile.ZipInfo]:
+def members(archive: zipfile.ZipFile, allowance: Allowance) -> list[zipfile.ZipInfo]:
     """The archive's files in order of name, once its stated size has been found acceptable."""
     files = [member for member in archive.infolist() if not member.is_dir()]
     if len(files) > limits.ARCHIVE_FILES:
         raise limits.Unreadable(f"holds over the limit of {limits.ARCHIVE_FILES:,} files; split it")
     allowance.check(allowance.unpacked_bytes + sum(member.file_size for member in files))
-    return iter(sorted(files, key=lambda member: member.filename))
+    return sorted(files, key=lambda member: member.filename)

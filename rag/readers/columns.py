@@ -13,25 +13,27 @@ Columns = Mapping[str, str]
 # Lower case, letters and digits only. Where a file has several, the first that is filled wins.
 _NAMES = {
     "id": """id paperid docid uid citationkey citekey bibtexkey key pmid pubmedid eid ut
-        utuniquewosid corpusid lensid accessionnumber""",
+        utuniquewosid corpusid lensid publicationid accessionnumber""",
     "title": """title papertitle articletitle documenttitle itemtitle primarytitle titles ti
-        displayname name paper titel titre título titolo 标题 题名 篇名 题目 论文标题 论文题目 title题名
-        タイトル 제목""",
+        displayname name paper titel titre título titolo 标题 题名 篇名 题目 论文标题 论文题目
+        title题名 タイトル 제목""",
     "abstract": """abstract abstractnote abstracttext paperabstract abstracts ab notesabstract
         summary summaries description text body contents zusammenfassung résumé resumen resumo
         摘要 论文摘要 summary摘要 要旨 抄録 초록""",
     "authors": """authorfullnames af authors author authornames authorsparsed authorlist
         authorshipsauthordisplayname authorshipsrawauthorname authorships authorstring creators
         creator au autoren autor auteurs autores 作者 author作者""",
-    "year": """year publicationyear pubyear publishedyear yearpublished py issued publicationdate
+    "year": """year publicationyear pubyear publishedyear yearpublished yearofpublication py issued publicationdate
         datepublished publisheddate published pubdate coverdate date jahr année año ano 年份 年
         发表时间 year年 pubtime发表时间""",
     "venue": """venue journal sourcetitle publicationtitle containertitle booktitle journaltitle
         journalname conference conferencename primarylocationsourcedisplayname hostvenue so
-        journalbook publication pubtitle proceedingstitle secondarytitle journalref zeitschrift
+        journalbook publication pubtitle proceedingstitle primarylocationdisplayname
+        secondarytitle journalref zeitschrift
         期刊 会议 文献来源 source文献来源""",
     "url": """url link paperurl forumurl site urls articleurl documenturl landingpageurl
-        primarylocationlandingpageurl openreviewurl forum html pdflink pdfurl pdf 链接 url网址""",
+        primarylocationlandingpageurl openreviewurl dimensionsurl externalurl
+        forum html pdflink pdfurl pdf openurllink 链接 url网址""",
     "keywords": """keywords authorkeywords keyword de manualtags tags indexkeywords automatictags
         keywordsdisplayname 关键词 keyword关键词""",
     "area": """area primaryarea researcharea researchareas subjectarea primarytopicdisplayname
@@ -40,6 +42,7 @@ _NAMES = {
     "arxiv_id": "arxivid arxiv",
     "openreview_id": "openreviewid",
     "pmid": "pmid pubmedid pm",
+    "citation": "source",
     "title_derived": "titlederived",
     "derived_title": "derivedtitle",
     "model_written": "modelwritten",
@@ -85,6 +88,9 @@ def _is_filled(field: str, value: Any) -> bool:
 @functools.lru_cache(maxsize=256)
 def _layout(names: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> Layout:
     places = {_plain(name): place for place, name in reversed(list(enumerate(names)))}
+    if "ut" in places and "ti" in places:
+        # Web of Science's ID column holds keywords.
+        places["indexkeywords"] = places.pop("id", len(names))
     chosen = {field: _plain(name) for field, name in columns if _plain(name) in places}
     layout = {field: (places[name],) for field, name in chosen.items()}
     found: Layout = {

@@ -19,6 +19,18 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_WESTERN = re.compile(r"[a-zA-Z]?[ß-öø-ÿšž\xa0–—‘’“”…•×±°µ©®™€£§·²³«»]{1,3}|[A-Z]?[À-ÖØ-ÞŠŽ][ß-ÿ]?")
+# What a run of characters outside ASCII, with any letter before it, looks like when read rightly.
+_LIKELY_TEXT = {
+    "cp1252": _WESTERN,
+    "cp1251": re.compile("[«“]?(?:[А-ЯЁ]?[а-яё]{2,}|[авиксуоя])[»”]?|[a-zA-Z]?[–—‘’“”…«»]"),
+    "cp932": re.compile(r"[a-zA-Z]?(?=.{0,20}[\u3041-\u30ff])[\u3000-\u9fff\uff01-\uff5e]+"),
+    "gb18030": re.compile(
+        r"[a-zA-Z]?(?:[\u3000-\u9fff\uff01-\uff5e—‘’“”…·]{2,}"
+        r"|[\xa0-\u03ff\u2010-\u22ff\u3000-\u303f\uff01-\uff5e]{1,3})"
+    ),
+    "mac_roman": _WESTERN,
+}
 _STRAY_BYTES = "citewell-stray-bytes"
 
 
@@ -48,10 +60,20 @@ def detect_encoding(head: bytes) -> str:
 
 
 def _legacy_encoding(head: bytes) -> str:
+    """General detectors misread English with a few GBK dashes, so the likely ones go first."""
+    sample = b" ".join(re.findall(rb"[a-zA-Z]?(?:[\x80-\xff][\x40-\xff]?)+", head)[:2000])[:50_000]
+    scores = {}
+    for encoding, likely in _LIKELY_TEXT.items():
+        runs = re.findall(r"([a-zA-Z]?)([^\x00-\x7f]+)", sample.decode(encoding, "replace"))
+        fitting = sum(len(run) for before, run in runs if likely.fullmatch(before + run))
+        scores[encoding] = fitting / max(1, sum(len(run) for _, run in runs))
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] >= 0.5:
+        return best
     from charset_normalizer import from_bytes
 
-    best = from_bytes(head).best()
-    return best.encoding if best else "cp1252"
+    guess = from_bytes(head).best()
+    return guess.encoding if guess else "cp1252"
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:

@@ -3,15 +3,17 @@
 import io
 import lzma
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath, PurePosixPath
+from typing import IO
 
 from rag.errors import CitewellError
 from rag.paper import Paper, Skipped
-from rag.readers import archives, formats, limits
+from rag.readers import archives, formats, limits, pdf, tables
 from rag.readers.columns import Columns, check_columns
 from rag.readers.decoding import HEAD_BYTES
 from rag.readers.record import Records, to_papers
@@ -34,6 +36,9 @@ class _File:
     columns: Columns
     allowance: archives.Allowance
     depth: int = 0
+
+    def papers(self, records: Records) -> Results:
+        return to_papers(records, name=self.name, source=self.source)
 
 
 def read_paths(paths: Sequence[Path], *, columns: Columns | None = None) -> Results:
@@ -114,21 +119,35 @@ def _unpack(stream: io.BufferedReader, file: _File) -> Results:
     if file.depth > limits.ARCHIVE_DEPTH:
         raise limits.Unreadable(f"packed over the limit of {limits.ARCHIVE_DEPTH} deep; unpack it")
     head = stream.peek(HEAD_BYTES)[:HEAD_BYTES]
-    records: Records
     if inner := archives.decompressed(stream, head, file.allowance):
         yield from _unpack(inner, replace(file, depth=file.depth + 1))
-        return
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        with zipfile.ZipFile(archives.seekable(stream)) as archive:
-            yield from _read_zip(archive, file)
-        return
-    suffixes = [s for s in PurePath(file.name.lower()).suffixes if s not in (".gz", ".xz", ".bz2")]
-    records = formats.read_text(stream, head, suffixes[-1] if suffixes else "", file.columns)
-    yield from to_papers(records, name=file.name, source=file.source)
+    elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        yield from _read_zip(archives.seekable(stream), file)
+    elif head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise limits.Unreadable("an old or protected Office file; save it as .xlsx, .csv or .txt")
+    elif pdf.is_pdf(head):
+        yield from file.papers(pdf.read_pdf(stream, file.allowance))
+    else:
+        suffix = PurePath(re.sub(r"\.(?:gz|xz|bz2)$", "", file.name.lower())).suffix
+        yield from file.papers(formats.read_text(stream, head, suffix, file.columns))
 
 
-def _read_zip(archive: zipfile.ZipFile, file: _File) -> Results:
-    for member in archives.members(archive, file.allowance):
+def _read_zip(stream: IO[bytes], file: _File) -> Results:
+    with zipfile.ZipFile(stream) as archive:
+        members = archives.members(archive, file.allowance)
+        names = {member.filename for member in members}
+        if "xl/workbook.xml" in names:
+            if sum(member.file_size for member in members) > limits.WORKBOOK_BYTES:
+                raise limits.too_large("the unpacked workbook", limits.WORKBOOK_BYTES)
+            yield from file.papers(tables.read_workbook(stream, file.columns))
+        elif names & {"[Content_Types].xml", "mimetype"}:
+            raise limits.Unreadable("an office document; save it as .txt, .csv or .xlsx")
+        else:
+            yield from _read_members(archive, members, file)
+
+
+def _read_members(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], file: _File) -> Results:
+    for member in members:
         path = PurePosixPath(member.filename)
         inner = replace(file, name=f"{file.name}/{path}", depth=file.depth + 1)
         if any(_is_hidden(part) and part != ".." for part in path.parts):

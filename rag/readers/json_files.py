@@ -128,10 +128,10 @@ def _papers_in_object(
         return
     fields = object_fields(item, columns)
     names = {name.lower() for name in item}
-    if isinstance(item.get("content"), dict) or names & {"abstract", "abstract_inverted_index"}:
-        if fields.get("abstract") or fields.get("title") or "abstract" in names:
-            yield fields
-            return
+    is_note = isinstance(item.get("content"), dict) and bool(fields.get("title"))
+    if is_note or names & {"abstract", "abstract_inverted_index"}:
+        yield fields
+        return
     inner = [
         # In {"2401.00001": {...}}, the key is the id.
         {"id": key} | paper if _is_keyed(item, key) else paper

@@ -5,7 +5,8 @@ MEGABYTE = 1_000_000
 FILE_BYTES = 8000 * MEGABYTE
 """One file, or everything unpacked from one archive. All of arXiv's metadata is about 5 GB."""
 WHOLE_FILE_BYTES = 250 * MEGABYTE
-"""A file that cannot be read a record at a time: JSON, BibTeX, plain text, xlsx or PDF."""
+"""A file that cannot be read a record at a time: JSON, plain text or PDF."""
+WORKBOOK_BYTES = 1000 * MEGABYTE
 RECORD_CHARACTERS = 10 * MEGABYTE
 ABSTRACT_CHARACTERS = 50_000
 FIELD_CHARACTERS = 2_000

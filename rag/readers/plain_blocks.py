@@ -1,5 +1,6 @@
 """Plain text and Markdown as paragraphs, each with what its own look says that it is."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -73,7 +74,7 @@ def _runs(document: str) -> Iterator[list[tuple[int, str]]]:
 
 def _wrap_width(lines: list[str]) -> int | None:
     """How long the lines are if the text is hard-wrapped, which shows in sentences that run on."""
-    pairs = zip(lines, lines[1:], strict=False)
+    pairs = itertools.pairwise(lines)
     running = [len(a) for a, b in pairs if _runs_on(a, b) and len(a) <= _WIDEST_WRAP]
     return sorted(running)[len(running) * 9 // 10] if len(running) * 5 > len(lines) else None
 

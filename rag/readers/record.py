@@ -66,19 +66,23 @@ def _to_paper(record: Record, source: str) -> Paper | Skipped:
     else:
         derived = _flag(fields.get("title_derived"))
     links = _links(fields)
+    # Embase gives "Cancer (2004) 102:4" and neither part by itself.
+    cited = re.match(r"(.{2,200}?) \((\d{4})\) ", _bare(fields.get("citation")))
+    venue = _line(fields.get("venue") or (cited and cited[1]))
+    dated = re.search(r"(?<= )(?:19|20)\d\d(?= |$)", venue)
     own_id = _bare(fields.get("id")) or links["doi"] or links["arxiv_id"] or links["openreview_id"]
     return Paper(
         id=own_id or hashlib.sha256(abstract.encode()).hexdigest()[:12],
         title=title or clean_text(derive_title(abstract)),
         abstract=abstract,
         authors=_authors(fields.get("authors")),
-        year=_year(fields.get("year")),
-        venue=_line(fields.get("venue")) or None,
+        year=_year(fields.get("year") or (cited and cited[2]) or (dated and dated[0])),
+        venue=venue or None,
         keywords=_keywords(fields.get("keywords")),
         area=_line(fields.get("area")) or None,
         title_derived=derived or not title,
         model_written=_flag(fields.get("model_written")),
-        original=original.encode(errors="replace").decode(),
+        original=(_text(fields.get("original")) or original).encode(errors="replace").decode(),
         source=source,
         doi=links["doi"],
         arxiv_id=links["arxiv_id"],

@@ -97,6 +97,8 @@ def strip_commands(text: str) -> str:
     if "\\" not in text:
         return text
     text = _DROPPED.sub("", _COLOURED.sub(r"\\text", apply_accents(text)))
+    # A possible break is invisible, but nobody puts one before a capital.
+    text = re.sub(r"\\-(?=[A-Z])", "-", text)
     text = _RAISED.sub(r"<sup>\1</sup>", _LINK.sub(r"\2 (\1)", text))
     closers: list[str] = []
 
