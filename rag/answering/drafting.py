@@ -93,7 +93,8 @@ class Drafter:
     def _judge(self, text: str, papers: Sequence[Paper]) -> Sentence | None:
         if has_link(text):
             return None
-        return _as_quote(text, papers) or self._verifier.verify(text, papers)
+        checked = self._verifier.verify(text, papers)
+        return _as_quote(text, papers) or checked
 
 
 def _abstains(text: str, papers: Sequence[Paper]) -> bool:

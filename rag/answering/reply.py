@@ -1,4 +1,4 @@
-"""Cuts a model's reply into plain sentences as it arrives, leaving out what readers must not see."""
+"""Cuts a model's reply into plain sentences as it arrives, less what readers must not see."""
 
 import re
 
@@ -13,7 +13,8 @@ _WORK = rf"(?:{_AUTHORS}[,，]?|{_SURNAME}[,，]) ?{_YEAR}(?:, pp?\. ?[\d–-]{{
 _SOURCE = r"(?i:papers?|sources?|refs?\.?|doc(?:ument)?s?|abstracts?)"
 _NUMBERS = r"\d{1,4}(?: ?[,，、;–-] ?\d{1,4}){0,20}"
 _MARK = re.compile(
-    rf" ?(?:[\[［〔]{{1,2}}(?:\^|{_SOURCE}:? ?)?{_NUMBERS}[\]］〕]{{1,2}}(?:\(#[\w-]{{0,30}}\))?"
+    rf" ?(?:(?<!\[)[\[［〔](?:\^|{_SOURCE}:? ?)?{_NUMBERS}[\]］〕]|\[\[{_NUMBERS}\]\]"
+    r"|\(#[\w-]{0,30}\)"
     rf"|[(（]{_SOURCE}:? ?{_NUMBERS}[)）]"
     r"|【[^】\n]{0,80}】"
     rf"|[(（\[](?:see |e\.g\., |cf\. )?{_WORK}(?:[;；] ?{_WORK}){{0,9}}[)）\]])"
@@ -21,7 +22,7 @@ _MARK = re.compile(
 _NAMED_AUTHORS = re.compile(rf"{_AUTHORS},? ?[(（]{_YEAR}[)）]|{_SURNAME} et al\.")
 _BARE_YEAR = re.compile(rf" ?[(（]{_YEAR}[)）]")
 _LINK = re.compile(
-    r"://|\bwww\.|\]\(|\]\[|\]:|!\[|\b(?:mailto|javascript|data|file):\S|\w@\w"
+    r"://|\bwww\.|\]\(|\]\[|\]:|!\[|\b(?:mailto|javascript|data|file):\S|\w@[\w-]{1,60}\.[a-z]{2}"
     r"|</?[a-z][a-z0-9]{0,20}(?:/?>|[\s/][^<>]{0,80}=)|<!--|<\||\w\.[a-z]{2,12}/"
     r"|\w\.(?:com|org|net|io|ai|edu|gov|co|dev|app|info|xyz|me|ly|cn|ru)\b",
     re.IGNORECASE,

@@ -1,8 +1,10 @@
 """A local decoder as a LangChain chat model: greedy, and one reply at a time."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 from langchain_core.callbacks import CallbackManagerForLLMRun
 from langchain_core.language_models import BaseChatModel
 from langchain_core.language_models.chat_models import generate_from_stream
@@ -59,10 +61,13 @@ class LocalChatModel(BaseChatModel):
             )
         with self.turns.join() as waiting:
             yield from map(_chunk, waiting)
-            self.decoder.rewind(_shared_length(self.decoder.tokens, prompt[:-1]))
-            for start in range(len(self.decoder.tokens), len(prompt), _TOKENS_A_STEP):
+            # A lone token is rounded differently, so no step reads just one: a prompt then gets
+            # the same reply whatever was asked before it.
+            self.decoder.rewind(_shared_length(self.decoder.tokens, prompt[:-2]))
+            unread = prompt[len(self.decoder.tokens) :]
+            for step in np.array_split(unread, math.ceil(len(unread) / _TOKENS_A_STEP)):
                 yield _chunk("")
-                logits = self.decoder.read(prompt[start : start + _TOKENS_A_STEP])
+                logits = self.decoder.read(step.tolist())
             text_of = self.tokenizer.text_stream()
             reason = "length"
             for left in reversed(range(max_tokens)):

@@ -1,5 +1,6 @@
 """The two runtimes of a local model. Each remembers the tokens that it has read."""
 
+import inspect
 import mmap
 from collections.abc import Sequence
 from pathlib import Path
@@ -68,7 +69,7 @@ class OnnxDecoder:
 
 
 def _untouched_zeros(shape: tuple[int, ...]) -> Floats:
-    """Takes memory only where it is written. numpy's own arrays ask for huge pages, which do not."""
+    """Takes memory only where it is written, unlike the huge pages that numpy asks for."""
     memory = mmap.mmap(-1, int(np.prod(shape)) * 4, access=mmap.ACCESS_COPY)
     return np.frombuffer(memory, np.float32).reshape(shape)
 
@@ -90,6 +91,9 @@ class TorchDecoder:
             trust_remote_code=False,
             use_safetensors=True,
         ).to(device)
+        # transformers renamed this argument, and the output of the same name, during version 5.
+        arguments = inspect.signature(self._model.forward).parameters
+        self._cache_name = "cache" if "cache" in arguments else "past_key_values"
 
     def rewind(self, length: int) -> None:
         from transformers.cache_utils import DynamicLayer
@@ -112,6 +116,6 @@ class TorchDecoder:
         known, self.tokens = self.tokens, []
         with torch.inference_mode():
             ids = torch.tensor([list(tokens)], device=self._model.device)
-            output = self._model(input_ids=ids, past_key_values=cache, use_cache=True)
-        self._cache, self.tokens = output.past_key_values, [*known, *tokens]
+            output = self._model(input_ids=ids, use_cache=True, **{self._cache_name: cache})
+        self._cache, self.tokens = output[self._cache_name], [*known, *tokens]
         return np.asarray(output.logits[0, -1].float().cpu().numpy(), np.float32)
