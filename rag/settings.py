@@ -54,6 +54,12 @@ class Settings(BaseModel):
     chroma_url: str | None = Field(None, description="A Chroma server to hold the vector index.")
     chroma_token: SecretStr | None = Field(None, description="The Chroma server's token.")
     chroma_timeout: float = Field(30, gt=0, description="Seconds to wait for the Chroma server.")
+    openreview_url: str = Field(
+        "https://api2.openreview.net", description="The address of OpenReview's API."
+    )
+    arxiv_url: str = Field(
+        "https://export.arxiv.org/api/query", description="The address of arXiv's API."
+    )
     host: str = Field("127.0.0.1", description="The address that the server listens on.")
     port: int = Field(7860, ge=0, le=65535, description="The server's port; 0 picks a free one.")
     read_only: bool = Field(False, description="Turn off upload and removal in the page.")

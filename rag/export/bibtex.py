@@ -5,11 +5,15 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from rag.export.escaping import latex_escape
-from rag.paper import MODEL_WRITTEN_LABEL, Paper
+from rag.export.fields import derived_title, joined, note, publication_kind
+from rag.paper import Paper
 
-_MEETING = re.compile(
-    r"(?i:proceedings|conference|workshop|symposium|meeting|findings of)|\b[A-Z]\w*[A-Z] ?\d{4}\b"
-)
+# The entry's type, and its field for the venue.
+_TYPES = {
+    "meeting": ("inproceedings", "booktitle"),
+    "journal": ("article", "journal"),
+    "other": ("misc", "howpublished"),
+}
 _LONGEST_KEY = 80
 
 
@@ -38,14 +42,9 @@ def _cite_key(paper_id: str) -> str:
 
 
 def _entry(paper: Paper, key: str) -> str:
-    kind, venue_field = "misc", "howpublished"
-    if paper.venue and _MEETING.search(paper.venue):
-        kind, venue_field = "inproceedings", "booktitle"
-    elif paper.venue and paper.venue != "arXiv":
-        kind, venue_field = "article", "journal"
-    keywords = ("; " if any(re.search("[,，、]", word) for word in paper.keywords) else ", ").join(
-        paper.keywords
-    )
+    kind, venue_field = _TYPES[publication_kind(paper)]
+    has_comma = any(re.search("[,，、]", keyword) for keyword in paper.keywords)
+    keywords = joined(paper.keywords) if has_comma else ", ".join(paper.keywords)
     fields = {
         # The inner braces keep a style from putting a method's name in lower case.
         "title": f"{{{latex_escape(paper.title)}}}",
@@ -56,20 +55,16 @@ def _entry(paper: Paper, key: str) -> str:
         "doi": _verbatim(paper.doi),
         "eprint": _verbatim(paper.arxiv_id),
         "archiveprefix": "arXiv" if paper.arxiv_id else "",
-        "keywords": latex_escape(keywords + (";" if _is_one_with_comma(paper.keywords) else "")),
-        "annote": f"The abstract is a {MODEL_WRITTEN_LABEL}." if paper.model_written else "",
+        "keywords": latex_escape(keywords),
+        "annote": note(paper),
         "abstract": latex_escape(paper.abstract),
         "area": latex_escape(paper.area or ""),
         "openreview_id": latex_escape(paper.openreview_id or ""),
-        "derived_title": latex_escape(paper.title) if paper.title_derived else "",
+        "derived_title": latex_escape(derived_title(paper)),
         "citewell_id": latex_escape(paper.id) if paper.id != key else "",
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@{kind}{{{key},\n{lines}}}"
-
-
-def _is_one_with_comma(keywords: tuple[str, ...]) -> bool:
-    return len(keywords) == 1 and re.search("[,，、]", keywords[0]) is not None
 
 
 def _author(name: str) -> str:

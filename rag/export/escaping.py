@@ -6,7 +6,7 @@ import re
 from rag.text.latex import FUNCTIONS, symbol
 from rag.text.maths import maths_spans
 
-FORMULA_START = re.compile(r"['\s]*[=+\-@＝＋－＠]|'*[\t\r]")
+_FORMULA_START = re.compile(r"['\s]*[=+\-@＝＋－＠]|'*[\t\r]")
 
 _ESCAPES = {
     **{character: f"\\{character}" for character in "%&#_$"},
@@ -40,7 +40,7 @@ _MATHS_COMMANDS = frozenset(
 
 def safe_cell(text: str) -> str:
     """Text that a spreadsheet will not run. citewell's readers take the apostrophe off again."""
-    return f"'{text}" if FORMULA_START.match(text) else text
+    return f"'{text}" if _FORMULA_START.match(text) else text
 
 
 def latex_escape(text: str) -> str:

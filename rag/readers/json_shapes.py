@@ -7,8 +7,9 @@ from typing import Any
 
 from rag.readers.columns import Columns, find_layout, pick_fields
 
-_NAME_KEYS = ("name", "display_name", "literal", "fullName", "full_name", "raw_author_name", "text")
-_INNER_KEYS = ("value", *_NAME_KEYS, "title", "author", "keyword", "tag", "term", "raw")
+# Where an object that stands for a name or a text keeps it.
+_INNER_KEYS = """value author name display_name literal fullname fullName full_name raw_author_name
+    text title keyword tag term raw""".split()
 
 
 def object_fields(item: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
@@ -45,8 +46,7 @@ def _simple(value: Any, depth: int = 0) -> Any:
         particles = (value.get("dropping-particle"), value.get("non-dropping-particle"))
         parts = (given, *particles, family, value.get("suffix"))
         return " ".join(part for part in parts if isinstance(part, str))
-    keys = ("author", *_INNER_KEYS)
-    return next((_simple(value[key], depth + 1) for key in keys if value.get(key)), None)
+    return next((_simple(value[key], depth + 1) for key in _INNER_KEYS if value.get(key)), None)
 
 
 def _at(value: Any, *path: str | int) -> Any:

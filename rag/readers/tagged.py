@@ -17,7 +17,7 @@ from rag.readers.record import Record, Records
 Tags = dict[str, list[list[str]]]
 """For each tag, the lines of each of its values."""
 
-NOTED_FIELDS = ("area", "arxiv_id", "openreview_id", "derived_title")
+_NOTED_FIELDS = ("area", "arxiv_id", "openreview_id", "derived_title")
 """What RIS has no tag for; an export writes these as notes."""
 
 
@@ -203,7 +203,7 @@ def _fields(tags: Tags, dialect: Dialect) -> dict[str, Any]:
                 break
     for note in fields.pop("notes", ()):
         name, _, value = note.partition(": ")
-        if name in NOTED_FIELDS:
+        if name in _NOTED_FIELDS:
             fields[name] = value
         elif MODEL_WRITTEN_LABEL in " ".join(note.split()):
             fields["model_written"] = True

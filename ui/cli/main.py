@@ -14,8 +14,10 @@ from rag.privacy import disable_telemetry
 COMMANDS = {
     "serve": ("serve", "Open the chat page (the default)."),
     "add": ("library", "Read files and folders into the library."),
+    "fetch": ("fetch", "Download papers from OpenReview or arXiv."),
     "list": ("library", "Show every paper."),
     "remove": ("library", "Remove papers."),
+    "export": ("export", "Write papers as BibTeX, RIS, CSV or JSON Lines."),
     "info": ("library", "Describe the library."),
     "reindex": ("library", "Rebuild the indexes from the store."),
     "search": ("questions", "Rank papers for a query."),
