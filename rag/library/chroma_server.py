@@ -20,6 +20,8 @@ from rag.library.vectors import Vectors
 RETRY_SECONDS = 30
 """After a failure, searches leave the server alone for this long instead of waiting on it."""
 
+BUSY_WAITS = (0.5, 2, 8)
+_BUSY = (429, 503)
 _LARGEST_BATCH = 2000
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _SAFE = "Papers and vectors are safe in the library."
@@ -44,7 +46,7 @@ class _Writer:
         self._send("delete", ids, None)
 
     def _send(self, action: str, ids: list[str], vectors: Vectors | None) -> None:
-        at = 0
+        at, waits = 0, iter(BUSY_WAITS)
         while at < len(ids):
             body: dict[str, Any] = {"ids": ids[at : at + self.batch]}
             if vectors is not None:
@@ -52,11 +54,15 @@ class _Writer:
             try:
                 self.post(action, body)
                 at += len(body["ids"])
+                waits = iter(BUSY_WAITS)
             except _RefusedError as error:
                 # Proxies and quotas set limits lower than the one that the server announces.
-                if not error.too_large or len(body["ids"]) == 1:
+                if error.too_large and len(body["ids"]) > 1:
+                    self.batch = len(body["ids"]) // 2
+                elif error.status in _BUSY and (seconds := next(waits, None)):
+                    time.sleep(seconds)
+                else:
                     raise
-                self.batch = len(body["ids"]) // 2
 
 
 class ChromaServer:

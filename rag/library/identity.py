@@ -62,7 +62,7 @@ def merge(stored: Paper, incoming: Paper, *, incoming_wins: bool) -> Paper:
     first, second = (incoming, stored) if incoming_wins else (stored, incoming)
     # An export may have lost the marks of a derived title or a model's summary. They stay.
     titled = first if second.title_derived or not first.title_derived else second
-    if incoming.title == stored.title:
+    if incoming_wins and incoming.title == stored.title:
         titled = stored
     texted = first if second.model_written or not first.model_written else second
     if incoming.abstract == stored.abstract:

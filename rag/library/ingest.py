@@ -12,7 +12,6 @@ from rag.library.database import (
     column,
     explained,
     raise_meta,
-    scalar,
     transaction,
 )
 from rag.library.matching import Copy
@@ -136,8 +135,9 @@ def _store(connection: Connection, copy: Copy) -> bool:
         number, *twins = [corrected, *others] if corrected else others
         _merge(connection, number, copy, twins, incoming_wins=corrected is not None)
     elif earlier := matching.rewritten(connection, copy):
-        number = earlier
-        _rewrite(connection, number, copy)
+        # Title and text are both new, so the old details go with the old ones.
+        number, stored = earlier, records.load(connection, earlier)
+        _change(connection, number, stored, replace(copy.paper, id=stored.id))
     else:
         number = records.insert(connection, replace(copy.paper, id=_free_id(connection, copy)))
         _touch(connection, number, _ADDED)
@@ -155,15 +155,6 @@ def _merge(
     _change(connection, number, stored, merged)
     if twins:
         _touch(connection, number, _UPDATED)
-
-
-def _rewrite(connection: Connection, number: int, copy: Copy) -> None:
-    """Title and text are both new, so details that no other copy gave go with the old ones."""
-    if scalar(connection, "SELECT count(*) FROM copies WHERE paper = ?", number) > 1:
-        _merge(connection, number, copy, [], incoming_wins=True)
-    else:
-        stored = records.load(connection, number)
-        _change(connection, number, stored, replace(copy.paper, id=stored.id))
 
 
 def _change(connection: Connection, number: int, old: Paper, new: Paper) -> None:

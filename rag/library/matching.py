@@ -68,10 +68,12 @@ def same_paper(connection: Connection, copy: Copy, known: int | None) -> list[in
 
 
 def rewritten(connection: Connection, copy: Copy) -> int | None:
-    """The one paper that this file gave this id before, if it has not come up in this run."""
+    """The one paper that this file gave this id before, and that nothing else vouches for."""
     numbers = column(
         connection,
-        "SELECT DISTINCT paper FROM copies WHERE own_id = ? AND source = ? LIMIT 2",
+        """SELECT DISTINCT paper FROM copies AS ours WHERE own_id = ? AND source = ?
+        AND NOT EXISTS (SELECT 1 FROM copies WHERE paper = ours.paper
+            AND (own_id != ours.own_id OR source != ours.source)) LIMIT 2""",
         copy.paper.id,
         copy.paper.source,
     )

@@ -27,6 +27,10 @@ class Block:
     papers: Numbers
     vectors: Vectors
 
+    def up_to(self, chunk: int) -> "Block":
+        end = np.searchsorted(self.chunks, chunk, side="right")
+        return Block(self.chunks[:end], self.papers[:end], self.vectors[:end])
+
 
 class Scanner:
     def __init__(self) -> None:
@@ -58,20 +62,16 @@ class Scanner:
 
     def _remembered(self, connection: Connection, shelf: Shelf) -> list[Block]:
         with self._lock:
-            held = self._shelf
-            same = (held.number, held.last_drop) == (shelf.number, shelf.last_drop)
-            if shelf != held:
-                # While vectors are filling in, only the new ones are read.
-                grew = same and held.last_chunk < shelf.last_chunk
-                kept = [b for b in self._blocks if len(b.chunks) == _BLOCK] if grew else []
-                after = int(kept[-1].chunks[-1]) if kept else 0
+            if (self._shelf.number, self._shelf.last_drop) != (shelf.number, shelf.last_drop):
                 self._shelf, self._blocks = Shelf(), []
-                self._blocks = [
-                    *kept,
-                    *blocks_between(connection, shelf.number, after, shelf.last_chunk),
-                ]
-                self._shelf = shelf
-            return self._blocks
+            if self._shelf.last_chunk < shelf.last_chunk:
+                # While vectors are filling in, only the new ones are read.
+                kept = [block for block in self._blocks if len(block.chunks) == _BLOCK]
+                after = int(kept[-1].chunks[-1]) if kept else 0
+                new = blocks_between(connection, shelf.number, after, shelf.last_chunk)
+                self._shelf, self._blocks = shelf, [*kept, *new]
+            # Another thread may have seen a later state of the library than this one does.
+            return [block.up_to(shelf.last_chunk) for block in self._blocks]
 
 
 def blocks_between(

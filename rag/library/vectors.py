@@ -89,7 +89,8 @@ def embed(database: Database, embedder: Embedding, shelf: int, numbers: list[int
     if not papers:
         return 0
     texts = {
-        paper: chunk_texts(*paper[1:], embedder.window, embedder.count_tokens) for paper in papers
+        paper: chunk_texts(paper[1], paper[2], embedder.window, embedder.count_tokens)
+        for paper in papers
     }
     blobs = _blobs(database, embedder, shelf, [text for some in texts.values() for text in some])
     with database.write() as connection:
