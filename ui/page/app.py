@@ -22,6 +22,8 @@ from ui.page.wiring import Page, Tab
 
 _STATIC = Path(__file__).parent / "static"
 _MAX_QUEUED_EVENTS = 200
+_UPLOAD_SECONDS = 3600
+"""After this, Gradio's copy of an uploaded file is deleted."""
 
 
 def page_app(app: FastAPI, engine: Engine) -> None:
@@ -48,7 +50,12 @@ def page_app(app: FastAPI, engine: Engine) -> None:
 
 
 def _blocks(engine: Engine, chats: ChatStore) -> gr.Blocks:
-    blocks = gr.Blocks(title="citewell", analytics_enabled=False, fill_width=True)
+    blocks = gr.Blocks(
+        title="citewell",
+        analytics_enabled=False,
+        fill_width=True,
+        delete_cache=(_UPLOAD_SECONDS, _UPLOAD_SECONDS),
+    )
     with blocks, gr.Row(elem_id="shell"):
         script = (_STATIC / "page.js").read_text("utf-8")
         buttons = gr.HTML(render("shell", "menu"), js_on_load=script, elem_id="menu")

@@ -113,7 +113,7 @@ def _event_refusal(body: bytes) -> JSONResponse | None:
         return _refusal(413, "The request is over 1 MB. Send less text.")
     try:
         json.loads(body, object_hook=_only_uploaded_files)
-    except (ValueError, RecursionError):
+    except (ValueError, OSError, RecursionError):
         return _refusal(400, "The request must be JSON that names no file but an uploaded one.")
     return None
 
@@ -123,6 +123,6 @@ def _only_uploaded_files(value: dict[str, Any]) -> dict[str, Any]:
     if "path" in value:
         path = Path(str(value["path"]))
         uploads = Path(get_upload_folder()).resolve()
-        if not path.is_absolute() or not path.resolve().is_relative_to(uploads):
+        if not path.is_absolute() or not path.resolve().is_relative_to(uploads) or path.is_dir():
             raise ValueError(path)
     return value

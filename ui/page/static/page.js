@@ -213,11 +213,26 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// A new question goes to the top and stays there, so that a long answer is read from its start.
+let latestTurn = null;
+
+function showLatestTurn() {
+  const question = findAll(".question").at(-1);
+  if (!question?.offsetParent || question.id === latestTurn) return;
+  latestTurn = question.id;
+  const scroll = () => question.closest(".message-row")?.scrollIntoView({ block: "start" });
+  scroll();
+  setTimeout(scroll, 250); // Earlier answers grow as their maths is typeset.
+}
+
 const plotSize = new ResizeObserver(thinLabels);
 let plot = null;
 
 new MutationObserver(() => {
   showSelection();
+  showLatestTurn();
+  // Gradio labels a message with its source, so a screen reader would read out the HTML.
+  for (const message of findAll("#messages .message > [aria-label]")) message.removeAttribute("aria-label");
   if (find(".plot") !== plot) {
     plotSize.disconnect();
     plot = find(".plot");

@@ -50,6 +50,7 @@ class ChatView:
             show_label=False,
             container=False,
             height=None,
+            autoscroll=False,
             buttons=[],
             feedback_options=None,
             group_consecutive_messages=False,
@@ -267,6 +268,6 @@ def _transcript(turns: list[Turn]) -> list[dict[str, str]]:
 
 def _exchange(now: Snapshot) -> list[dict[str, str]]:
     return [
-        {"role": "user", "content": render("chat", "question", text=now.turn.question)},
+        {"role": "user", "content": render("chat", "question", turn=now.turn)},
         {"role": "assistant", "content": render("answer", "reply", now=now)},
     ]
