@@ -18,6 +18,9 @@ from rag.progress import Progress, silent
 if TYPE_CHECKING:
     from rag.engine import Engine
 
+Written = list[tuple[str, tuple[Paper, ...]]]
+"""Sentences by the LLM, each with the papers that it was checked against."""
+
 
 def run_questions(
     engine: "Engine",
@@ -115,10 +118,10 @@ class _Recorder:
 
     def __init__(self, verifier: Any) -> None:
         self._verifier = verifier
-        self.written: dict[str, Sequence[Paper]] = {}
+        self.written: Written = []
 
     def verify(self, text: str, papers: Sequence[Paper]) -> Sentence | None:
-        self.written.setdefault(text, papers)
+        self.written.append((text, tuple(papers)))
         verify: Callable[[str, Sequence[Paper]], Sentence | None] = self._verifier.verify
         return verify(text, papers)
 
@@ -127,7 +130,7 @@ class _Recorder:
 
 
 @contextmanager
-def _recording(engine: "Engine") -> Iterator[dict[str, Sequence[Paper]]]:
+def _recording(engine: "Engine") -> Iterator[Written]:
     verifier = engine.verifier
     recorder: Any = _Recorder(verifier)
     engine.verifier = recorder
@@ -137,13 +140,17 @@ def _recording(engine: "Engine") -> Iterator[dict[str, Sequence[Paper]]]:
         engine.verifier = verifier
 
 
-def _without_checker(answer: Answer, written: dict[str, Sequence[Paper]]) -> AnswerJson:
+def _without_checker(answer: Answer, written: Written) -> AnswerJson:
     if written:
         from rag.answering.verify import attach_spans
 
-        sentences = tuple(attach_spans(text, papers) for text, papers in written.items())
-        papers = tuple(next(iter(written.values())))
-        answer = replace(answer, status="answered", sentences=sentences, papers=papers, notices=())
+        papers = tuple(dict.fromkeys([*answer.papers, *(p for _, some in written for p in some)]))
+        numbers = {paper.id: n for n, paper in enumerate(papers, 1)}
+        sentences = tuple(
+            replace(s, citations=tuple(replace(c, n=numbers[c.paper_id]) for c in s.citations))
+            for s in (attach_spans(text, some) for text, some in dict.fromkeys(written))
+        )
+        answer = replace(answer, sentences=sentences, papers=papers, notices=())
     return {key: value for key, value in answer.to_json().items() if key != "seconds"}
 
 
