@@ -40,6 +40,8 @@ class Assembly:
         # The checker numbers only the papers that it was shown.
         citations = tuple(replace(c, n=self._numbers[c.paper_id]) for c in sentence.citations)
         sentence = replace(sentence, citations=citations)
+        if self._paper_by_paper and sentence in self.evidence.sentences:
+            return []  # A copied quote reads best in its own place, after what it refers to.
         added = [sentence]
         if self._paper_by_paper and _paper_of(sentence) in self._order:
             passed = self._order[: self._order.index(_paper_of(sentence))]

@@ -13,7 +13,7 @@ _FILLER = re.compile(
     r"|is|are|was|were|be|been|has|have|can|also|both|such|e\.g|i\.e|via|through|using"
 )
 _STEM_LETTERS = 5
-_ENOUGH_WORDS = 0.6
+_ENOUGH_WORDS = 0.7
 
 
 def is_key(quote: Sentence, key: Sequence[Citation]) -> bool:
@@ -21,18 +21,19 @@ def is_key(quote: Sentence, key: Sequence[Citation]) -> bool:
 
 
 def covers(prose: str, quote: Sentence, key: Sequence[Citation], question: str) -> bool:
-    """True if the prose keeps the quote's key words, or without any, its figures and names."""
+    """True if the prose has all figures and names, and most words, of the key or else the quote."""
     said = _terms(prose)
-    asked = _terms(question)
-    if keys := _keys_in(quote, key):
-        return all(_terms(found.quote) - asked <= said for found in keys)
-    if not facts(quote.text) - asked <= said:
-        return False
-    new = _terms(quote.text) - asked
-    return len(new & said) >= _ENOUGH_WORDS * len(new)
+
+    def kept(text: str) -> bool:
+        # A figure in the question may be its false premise, so only words are taken as known.
+        known = _terms(question) - set(_FIGURE.findall(question))
+        new = _terms(text) - known
+        return _facts(text) - known <= said and len(new & said) >= _ENOUGH_WORDS * len(new)
+
+    return all(map(kept, [found.quote for found in _keys_in(quote, key)] or [quote.text]))
 
 
-def facts(text: str) -> set[str]:
+def _facts(text: str) -> set[str]:
     """Figures and names."""
     names = [
         match[0]

@@ -11,9 +11,10 @@ from typing import Protocol
 from rag.answer import Draft, Sentence, cite
 from rag.answering.coverage import repeats
 from rag.answering.reply import ReplyReader, has_link
+from rag.answering.support.guards import is_english
+from rag.answering.support.source import read_source
 from rag.models.llm.base import Reply
 from rag.paper import Paper
-from rag.text.sentences import sentence_spans
 
 _ABSTAINS = re.compile(
     r"\b(?:texts?|abstracts?|papers?|passages?|context) (?:do(?:es)?(?: not|n['’]t)) "
@@ -44,7 +45,9 @@ class Restart:
 class Drafter:
     """The sentences on their way from a model to the checker. They come out in order."""
 
-    def __init__(self, verifier: Checker) -> None:
+    def __init__(self, verifier: Checker, *, english_only: bool) -> None:
+        """Other languages escape the check, so an abstract must not be able to switch to one."""
+        self._english_only = english_only
         self._verifier = verifier
         self._worker = ThreadPoolExecutor(1, "verify")
         self._waiting: deque[tuple[str, Future[Sentence | None]]] = deque()
@@ -63,7 +66,7 @@ class Drafter:
         with closing(reply):
             while not finished and len(written) < most and repeated < _MOST_REPEATS:
                 try:
-                    texts = reader.feed(next(reply))
+                    texts, finished = reader.feed(next(reply)), reader.rambling
                 except StopIteration as end:
                     texts, finished = reader.finish(cut=bool(end.value)), True
                 if reader.restarts > restarts:
@@ -78,7 +81,7 @@ class Drafter:
                         self._waiting.append((text, self._worker.submit(self._judge, text, papers)))
                 while self._waiting and self._waiting[0][1].done():
                     yield Judged(self._waiting.popleft()[1].result())
-                yield self._draft(reader.draft if len(written) < most else "")
+                yield self._draft("" if finished or len(written) >= most else reader.draft)
 
     def drain(self) -> Generator[Draft | Judged, None, None]:
         """Wait for the checker to finish."""
@@ -94,6 +97,10 @@ class Drafter:
         if has_link(text):
             return None
         checked = self._verifier.verify(text, papers)
+        unchecked = checked is not None and checked.verdict == "unverified"
+        if unchecked and self._english_only:
+            sources = " ".join(paper.abstract for paper in papers)
+            checked = checked if is_english(text, sources) else None
         return _as_quote(text, papers) or checked
 
 
@@ -106,7 +113,7 @@ def _abstains(text: str, papers: Sequence[Paper]) -> bool:
 def _as_quote(text: str, papers: Sequence[Paper]) -> Sentence | None:
     """The text as a quote, if it is a whole sentence of an abstract. A part could mislead."""
     for n, paper in enumerate(papers, 1):
-        for start, end in sentence_spans(paper.abstract):
-            if paper.abstract[start:end].split() == text.split():
-                return Sentence(paper.abstract[start:end], "quoted", (cite(paper, n, start, end),))
+        for line in read_source(paper).lines:
+            if line.text.split() == text.split():
+                return Sentence(line.text, "quoted", (cite(paper, n, line.start, line.end),))
     return None

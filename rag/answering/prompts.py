@@ -41,6 +41,18 @@ SMALL_PREFIX: tuple[Message, ...] = (
         "Which data were the probes tested on?",
     ),
     ("assistant", "The authors evaluate the linear probes on two datasets, FoldSet and PDB-Mini."),
+    _small_turn(
+        "Quillon",
+        [
+            "In this work, we propose Quillon, a decoder that drafts with n-gram lookups.",
+            "Extensive experiments show that it lowers cost by 22% on average.",
+        ],
+        "What does the text say about Quillon?",
+    ),
+    (
+        "assistant",
+        "Quillon is a decoder that drafts with n-gram lookups and lowers cost by 22% on average.",
+    ),
 )
 
 _CAPABLE_RULES = (

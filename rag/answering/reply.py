@@ -5,6 +5,7 @@ import re
 from rag.text.sentences import sentence_spans
 
 _THINK_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_LONGEST_SENTENCE = 1500
 _LONGEST_TAG = len("</reasoning>")
 _YEAR = r"(?:19|20)\d\d[a-z]?"
 _SURNAME = r"[A-ZÀ-Þ][^\W\d_A-Z]{1,20}(?:-[^\W\d_]{1,20})?"
@@ -28,6 +29,9 @@ _LINK = re.compile(
     re.IGNORECASE,
 )
 _LIST_MARK = re.compile(r"^(?:[-*•>]|\d{1,2}[.)])\s+|^(?:\*\*)?Answer:(?:\*\*)?\s*")
+_LEAD_IN = re.compile(
+    r"^(?:The text (?:states|says) that|(?:According to|Based on) the (?:provided )?text,) (\S+)"
+)
 _EMPHASIS = re.compile(r"\*\*|`|(?<![\w*])\*(?=\w)|(?<=[a-z]{2})\*(?![\w*])")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -57,6 +61,11 @@ class ReplyReader:
         """The unfinished sentence, less anything that may yet become a citation or a link."""
         text = _OPEN_BRACKET.sub("", self._pending)
         return "" if has_link(self._pending) else self._tidy(text.rstrip("!"))
+
+    @property
+    def rambling(self) -> bool:
+        """True once the unfinished sentence is longer than any real one."""
+        return len(self._pending) > _LONGEST_SENTENCE
 
     def feed(self, piece: str) -> list[str]:
         """The sentences that this piece completes."""
@@ -109,5 +118,6 @@ class ReplyReader:
 
     def _tidy(self, text: str) -> str:
         text = _EMPHASIS.sub("", _LIST_MARK.sub("", " ".join(text.split())))
+        text = _LEAD_IN.sub(lambda m: m[1].capitalize() if m[1].islower() else m[1], text)
         text = _NAMED_AUTHORS.sub(lambda m: "the authors" if m.start() else "The authors", text)
         return _BARE_YEAR.sub(lambda m: m[0] if m[0].strip() in self._sources else "", text).strip()

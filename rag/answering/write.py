@@ -3,6 +3,7 @@
 The quoted answer is the floor: whatever the model gets wrong or leaves out is given as the quote.
 """
 
+import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -12,8 +13,10 @@ from rag.answering import prompts
 from rag.answering.assembly import Assembly
 from rag.answering.budget import fit_prompt
 from rag.answering.drafting import Checker, Drafter, Judged, Restart
+from rag.answering.support.guards import is_english
 from rag.conversation import Conversation
-from rag.models.llm import LanguageModel, LlmError, Message
+from rag.errors import CitewellError
+from rag.models.llm import LanguageModel, Message
 from rag.paper import Paper
 
 Writing = Generator[Draft | Checked, None, Answer]
@@ -23,6 +26,12 @@ _WORDS_ON_SEVERAL = 150
 _SMALL_REPLY_TOKENS = 96
 _SMALL_PROMPT_QUESTION = 400  # Characters. A longer question only confuses a small model.
 _CAPABLE_SENTENCES = 8
+_ASKS_FOR_LANGUAGE = re.compile(
+    r"\b(?:answer|reply|respond|write|explain|say|summari[sz]e|translate)\b[^.?]{0,60}"
+    r"\b(?:in|into|to) (?:\w{3,}ese|(?!english)\w{3,}ish|french|german|dutch|greek|arabic"
+    r"|hindi|thai|hebrew|czech|korean|italian|russian|ukrainian|persian|indonesian)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,7 @@ def write_answer(
             messages = prompts.small_prompt(paper, texts, evidence.question if plain else None)
             yield _Job(messages, _SMALL_REPLY_TOKENS, [paper], 2 if plain else 1)
 
-    return (yield from _write(llm, verifier, assembly, jobs() if quotes else ()))
+    return (yield from _write(llm, verifier, assembly, evidence.question, jobs() if quotes else ()))
 
 
 def write_paragraph(
@@ -76,11 +85,11 @@ def write_paragraph(
         for paper, texts in quotes.items():
             yield _Job(prompts.small_prompt(paper, texts, None), _SMALL_REPLY_TOKENS, [paper], 1)
 
-    return (yield from _write(llm, verifier, assembly, jobs() if quotes else ()))
+    return (yield from _write(llm, verifier, assembly, instruction, jobs() if quotes else ()))
 
 
 def _write(
-    llm: LanguageModel, verifier: Checker, assembly: Assembly, jobs: Iterable[_Job]
+    llm: LanguageModel, verifier: Checker, assembly: Assembly, request: str, jobs: Iterable[_Job]
 ) -> Writing:
     def show(steps: Generator[Draft | Judged | Restart, None, None]) -> Iterator[Draft | Checked]:
         with closing(steps):
@@ -92,13 +101,14 @@ def _write(
                 else:
                     yield from map(Checked, assembly.offer(step.sentence))
 
+    foreign = llm.capable and (not is_english(request) or _ASKS_FOR_LANGUAGE.search(request))
     try:
-        with closing(Drafter(verifier)) as drafter:
+        with closing(Drafter(verifier, english_only=not foreign)) as drafter:
             for job in jobs:
                 reply = llm.stream(job.messages, max_tokens=job.max_tokens)
                 yield from show(drafter.read(reply, job.papers, most=job.sentences))
             yield from show(drafter.drain())
-    except LlmError as error:
+    except CitewellError as error:  # From the model, or from a checker that cannot be loaded.
         notice = f"{error} The answer is given in quotes."
         return replace(assembly.evidence, notices=(*assembly.evidence.notices, notice), llm="none")
     yield from map(Checked, assembly.close())

@@ -82,7 +82,7 @@ class LocalChatModel(BaseChatModel):
 
 
 def _chunk(text: str, **metadata: str) -> ChatGenerationChunk:
-    return ChatGenerationChunk(message=AIMessageChunk(text, response_metadata=metadata))
+    return ChatGenerationChunk(message=AIMessageChunk(content=text, response_metadata=metadata))
 
 
 def _shared_length(known: Sequence[int], wanted: Sequence[int]) -> int:

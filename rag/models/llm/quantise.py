@@ -42,7 +42,8 @@ def quantise(weights: Floats, bits: int) -> Quantised:
         np.rint(levels, out=levels)
         np.maximum(levels, -zero, out=levels)
         np.minimum(levels, top - zero, out=levels)
-        return levels, zero, _dot(levels, blocks) / np.maximum(_dot(levels, levels), 1)
+        scale = _dot(levels, blocks) / np.maximum(_dot(levels, levels), 1)
+        return levels, zero, scale.astype(np.float32)
 
     if bits == 4:
         # The error of a fitted grid is the block's energy less this share of it.

@@ -38,6 +38,7 @@ def read(text, step, cut=False):
             "## Answer\nIn short:\n- **It** works.\n2. It *does* scale.",
             ["It works.", "It does scale."],
         ),
+        ("The text states that it works.", ["It works."]),
         ("It works. It also scales to", ["It works."]),
         ("It wo\x1brks\u202e.", ["It works."]),
     ],
