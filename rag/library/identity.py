@@ -57,6 +57,17 @@ def contradict(first: Paper, second: Paper) -> bool:
     return not ours & theirs and bool({kind for kind, _ in ours} & {kind for kind, _ in theirs})
 
 
+def unrelated(first: Paper, second: Paper) -> bool:
+    """True if title, text and every author differ. A DOI that they share is then a slip."""
+    ours, theirs = (_name_parts(paper) for paper in (first, second))
+    return (
+        bool(ours and theirs)
+        and not ours & theirs
+        and text_key(first.title) != text_key(second.title)
+        and text_key(first.abstract) != text_key(second.abstract)
+    )
+
+
 def merge(stored: Paper, incoming: Paper, *, incoming_wins: bool) -> Paper:
     """The winner's values, with gaps filled from the other. The id and source never change."""
     first, second = (incoming, stored) if incoming_wins else (stored, incoming)
@@ -79,6 +90,11 @@ def merge(stored: Paper, incoming: Paper, *, incoming_wins: bool) -> Paper:
             for name in _DETAILS
         },
     )
+
+
+def _name_parts(paper: Paper) -> set[bytes]:
+    words = (word for author in paper.authors for word in re.split(r"[\s,.-]+", author))
+    return {text_key(word) for word in words if len(word) > 1}
 
 
 def _spelled(text: str | None) -> list[Identifier]:

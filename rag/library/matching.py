@@ -44,15 +44,19 @@ def same_record(connection: Connection, copy: Copy) -> int | None:
         if copy.text_key in texts and (same_title or not apart):
             return number
         shared = identity.identifiers(stored) & identity.identifiers(copy.paper)
-        if shared or (same_title and not apart):
+        if (shared and not identity.unrelated(stored, copy.paper)) or (same_title and not apart):
             by_title = by_title or number
     return by_title
 
 
 def same_paper(connection: Connection, copy: Copy, known: int | None) -> list[int]:
     """The papers with one of its identifiers, or with its text under a title that agrees."""
-    pairs = sorted(identity.identifiers(copy.paper))
-    found = [number for pair in pairs if (number := records.aliased(connection, *pair))]
+    found = [
+        number
+        for pair in identity.identifiers(copy.paper)
+        if (number := records.aliased(connection, *pair))
+        and not identity.unrelated(records.load(connection, number), copy.paper)
+    ]
     with_text = "SELECT paper FROM copies WHERE text_key = ?"
     if copy.title_key:
         sql = f"{with_text} AND title_key IS ? LIMIT {_MOST_CANDIDATES}"

@@ -75,6 +75,13 @@ def test_different_papers_stay_apart(library, add, other):
     assert len(set(library.ids())) == 2
 
 
+@pytest.mark.parametrize("id_", ["tides", "bees"])
+@pytest.mark.parametrize(("author", "papers"), [("Angstrom, Z.", 1), ("Li Wei", 2)])
+def test_a_shared_doi_is_a_slip_if_all_else_differs(add, id_, author, papers):
+    first = paper(doi="10.1000/t", authors=("Zoë Ångström",))
+    assert add(first, paper(id_, "Bees", BEES, doi="10.1000/t", authors=(author,)))[0] == papers
+
+
 def test_an_untitled_copy_does_not_tie_two_titles_together(library, add):
     add(paper(), paper("b", "Another title"), paper("c", "Tides", title_derived=True))
     assert library.ids() == ["tides", "b"]
