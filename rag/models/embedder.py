@@ -34,7 +34,7 @@ class Embedder:
     def fingerprint(self) -> str:
         """Equal for two embedders only if their vectors can be mixed."""
         folder = model_folder(self.name)
-        digest = hashlib.sha256(f"{weights_digest(folder)}{self._family_prefixes()}".encode())
+        digest = hashlib.sha256(f"{weights_digest(folder)}{family_prefixes(self.name)}".encode())
         for settings in ("1_Pooling/config.json", "config_sentence_transformers.json"):
             if (folder / settings).exists():
                 digest.update((folder / settings).read_bytes())
@@ -57,18 +57,19 @@ class Embedder:
     @functools.cached_property
     def _prefixes(self) -> tuple[str, str]:
         prompts = self._encoder.load().facts["prompts"]
-        query, document = self._family_prefixes()
+        query, document = family_prefixes(self.name)
         own_document = prompts.get("document") or prompts.get("passage")
         return prompts.get("query") or query, own_document or document
 
-    def _family_prefixes(self) -> tuple[str, str]:
-        found = (pair for family, pair in _PREFIXES.items() if re.search(family, self.name.lower()))
-        return next(found, ("", ""))
+
+def family_prefixes(name: str) -> tuple[str, str]:
+    """What goes before a query, and before a document."""
+    found = (pair for family, pair in _PREFIXES.items() if re.search(family, name.lower()))
+    return next(found, ("", ""))
 
 
-def load_embedder(settings: Settings, name: str | None = None) -> Embedder:
-    """The named embedder, or else the one that indexes the library."""
-    name = name or settings.embedder or preset_of(settings).embedder
+def load_embedder(settings: Settings) -> Embedder:
+    name = settings.embedder or preset_of(settings).embedder
     return _shared_embedder(load_encoder("embedding", name, settings))
 
 

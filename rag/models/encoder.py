@@ -180,7 +180,7 @@ def _on_gpu(kind: Kind, source: Path, device: str) -> _Loaded:
                     padded([[1] * len(encoding) for encoding in batch]),
                 )
             for encoding, row in zip(batch, rows.float().cpu().numpy(), strict=True):
-                outputs.append(row[: len(encoding)] if kind == "span" else row)
+                outputs.append(row[: len(encoding)] if kind in ("span", "tokens") else row)
         return outputs
 
     return _Loaded(original.tokenizer, original.facts, run)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-Kind = Literal["embedding", "classifier", "span"]
-"""What comes out for one text: a unit vector, a logit a label, or start and end logits a token."""
+Kind = Literal["embedding", "tokens", "classifier", "span"]
+"""What comes out for one text: a unit vector; a vector a token; a logit a label; or start and
+end logits a token."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ def load_original(kind: Kind, folder: Path) -> Original:
     options = {"dtype": torch.float32, "attn_implementation": "eager"}
     local = {"device": "cpu", "local_files_only": True, "model_kwargs": options}
     prompts = {}
-    if kind == "embedding":
+    if kind in ("embedding", "tokens"):
         model = SentenceTransformer(str(folder), **local)
         tokenizer, config, prompts = model.tokenizer, model[0].auto_model.config, model.prompts
         window = model.max_seq_length
@@ -53,6 +54,8 @@ def load_original(kind: Kind, folder: Path) -> Original:
             if kind == "embedding":
                 vectors = self.model(inputs)["sentence_embedding"]
                 return torch.nn.functional.normalize(vectors, dim=-1)
+            if kind == "tokens":
+                return self.model(inputs)["token_embeddings"]
             output = self.model(**inputs)
             if kind == "span":
                 return torch.stack([output.start_logits, output.end_logits], dim=-1)

@@ -12,22 +12,24 @@ WORD = re.compile(r"[A-Za-z0-9Ͱ-Ͽ²³À-ÖØ-öø-ÿ]+(?:[-‑–.^_][A-Za-z0-
 _NAME = r"(?:[A-Z0-9Ͱ-Ͽ]|[a-z]{1,8}-?[A-Z])[\w+^-]{0,30}(?:\.\d+\w{0,9})?"
 _PHRASE = rf"{_NAME}(?: (?:(?:of|and|for|with|via|from|in|to) )?{_NAME}){{0,7}}"
 _PRESENTS = (
-    r"(?i:\b(?:we|paper|work|authors|study)\s(?:\w{1,20}\s){0,2}?"
-    r"(?:propose|introduce|present|develop|release|design|construct|build|create|curate)s?)"
+    r"(?:[Ww]e|paper|work|authors|study) (?:\w{1,20} ){0,2}?"
+    r"(?:propose|introduce|present|develop|release|design|construct|build|create|curate)s?"
 )
-_CALLS = r"\b(?:called|named|dubbed(?: as)?|termed|coined|we (?:call|term|name)(?: it| this)?)"
+_CALLS = r" (?:called|named|dubbed(?: as)?|termed|coined|we (?:call|term|name)(?: it| this)?)"
 _INTRODUCTIONS = (
     re.compile(rf"(?:{_PRESENTS}(?: the)?|{_CALLS}) [“\"']?({_PHRASE})[”\"']?(?: ?\(({_NAME})\))?"),
     re.compile(rf"{_PRESENTS} [^.(),]{{3,110}}\(({_NAME})\)"),
     re.compile(rf"{_PRESENTS} an? [^.,]{{3,110}}, ({_NAME})(?:,| that| which| to| for|\.)"),
     re.compile(
-        rf"\b(?:[Oo]ur|[Tt]he proposed|[Tt]he resulting) (?:\w{{1,20}} )?(?:method|model|approach"
+        rf"(?:[Oo]ur|[Tt]he proposed|[Tt]he resulting) (?:\w{{1,20}} )?(?:method|model|approach"
         rf"|framework|system|algorithm|benchmark|dataset),? [“\"]?({_PHRASE})"
         rf"(?: ?\(({_NAME})\))?"
     ),
 )
+_CAPITALISED = re.compile(r"(?<!\S)[^\sA-Z]*[A-Z]\S*")
 _ACRONYM = re.compile(rf"\(({_NAME})\)")
-_EXPANDED_AFTER = re.compile(rf"\b({_NAME}) ?\(([A-Za-z][\w -]{{8,90}})\)")
+_EXPANSION = re.compile(r"\(([A-Za-z][\w -]{8,90})\)")
+_NOT_KEY = re.compile(r"[^\w+]+|_")
 _LONGEST_TITLE_NAME = 4
 
 
@@ -41,12 +43,13 @@ class Name:
 
 def name_key(text: str) -> str:
     """What all spellings of a name share: Alpaca-Eval, AlpacaEval and alpaca eval."""
-    folded = unicodedata.normalize("NFKD", text).casefold()
-    return "".join(char for char in folded if char.isalnum() or char == "+")
+    return _NOT_KEY.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
 def looks_like_name(word: str) -> bool:
     """True for OPPO, SimPO and Mamba2; false for Learning, Self-Supervised and 7B."""
+    if word.isalpha() and word[1:].islower():
+        return False
     if sum(char.isalpha() for char in word) < 2 and not word[:1].isupper():
         return False
     parts = re.split(r"[-‑–]", word)
@@ -59,7 +62,7 @@ def paper_names(title: str, abstract: str) -> list[Name]:
     """Every name in a paper, once."""
     expansions = dict(_expansions(abstract))
     introduced = {name_key(text): text for text in introduced_names(title, abstract)}
-    words = WORD.findall(f"{title} {abstract}")
+    words = dict.fromkeys(WORD.findall(" ".join(_CAPITALISED.findall(f"{title} {abstract}"))))
     mentioned = {name_key(word): word for word in words if looks_like_name(word)}
     return [
         Name(key, text, key in introduced, expansions.get(key))
@@ -78,7 +81,7 @@ def introduced_names(title: str, abstract: str) -> list[str]:
                 adjective = re.search(r"-[a-z]+$", group) and " " not in group
                 follows = re.match(r" (?!to |for |that |which |as )[a-z]", abstract[match.end() :])
                 general = group.endswith("s") and group[:-1].isupper()
-                if group[0].isdigit() and not looks_like_name(group):
+                if not group[0].isupper() and not looks_like_name(group.split()[0]):
                     continue
                 if not (adjective and follows) and not general and len(name_key(group)) > 1:
                     found.append(group)
@@ -100,15 +103,16 @@ def _expansions(abstract: str) -> Iterator[tuple[str, str]]:
         before = abstract[max(0, match.start() - 120) : match.start()].rstrip()
         if looks_like_name(match[1]) and (long := _long_form(match[1], before)):
             yield name_key(match[1]), long
-    for match in _EXPANDED_AFTER.finditer(abstract):
-        if looks_like_name(match[1]) and " " in match[2] and _long_form(match[1], match[2]):
-            yield name_key(match[1]), match[2]
+    for match in _EXPANSION.finditer(abstract):
+        for short in WORD.findall(abstract[max(0, match.start() - 32) : match.start()])[-1:]:
+            if looks_like_name(short) and " " in match[1] and _long_form(short, match[1]):
+                yield name_key(short), match[1]
 
 
 def _long_form(short: str, before: str) -> str | None:
     """The shortest run of closing words that spells `short` (Schwartz and Hearst's rule)."""
     letters = [char for char in short.lower() if char.isalnum()]
-    lowered = "".join(char.lower()[0] for char in before)
+    lowered = before.replace("İ", "I").lower()  # The one letter that grows when lowered.
     at = len(before)
     for index in range(len(letters) - 1, -1, -1):
         at = lowered.rfind(letters[index], 0, at)

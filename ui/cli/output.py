@@ -47,6 +47,8 @@ def progress_bars() -> Iterator[Progress]:
 
     def report(stage: str, done: int, total: int | None) -> None:
         if stage not in bars:
+            if done == total:
+                return
             from tqdm import tqdm
 
             for finished in bars.values():
@@ -56,6 +58,8 @@ def progress_bars() -> Iterator[Progress]:
             bars[stage] = tqdm(desc=stage, total=total, unit="", unit_scale=large, mininterval=1)
         bars[stage].total = total
         bars[stage].update(done - bars[stage].n)
+        if done == total:
+            bars.pop(stage).close()
 
     try:
         yield report
