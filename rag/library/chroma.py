@@ -14,7 +14,7 @@ from rag.progress import Progress
 
 # A write that is not flushed is replayed by every process that opens the collection, so each
 # batch is flushed: two is the lowest threshold that Chroma takes.
-HNSW = {"space": "cosine", "ef_search": 200, "sync_threshold": 2}
+HNSW = {"space": "cosine", "ef_search": 400, "sync_threshold": 2}
 BATCH = 5000
 # Chroma never frees a deleted vector, so past this share of them a rebuild is due.
 _MOST_DEAD = 0.3

@@ -28,9 +28,11 @@ class Indexer:
     progress: Progress
     stop: threading.Event
 
-    def index(self, *, rebuild: bool = False) -> None:
+    def index(self, *, wait: bool = True, rebuild: bool = False) -> None:
         shelf = vectors.register(self.database, self.embedder)
-        while not self.stop.is_set() and not self._lead(shelf, _POLL_SECONDS, rebuild=rebuild):
+        while not self._lead(shelf, _POLL_SECONDS if wait else 0, rebuild=rebuild):
+            if self.stop.is_set() or not wait:
+                return
             self.progress("Waiting for another indexer", 0, None)
 
     def index_own(self, batches: Iterable[list[int]]) -> None:

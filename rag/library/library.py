@@ -99,10 +99,15 @@ class Library(Catalog):
                 self._indexer(progress).index_own(run.newest_first(vectors.BATCH_PAPERS))
         return report
 
-    def index(self, progress: Progress = silent, stop: threading.Event | None = None) -> None:
-        """Embed what is pending, and bring Chroma up to date or rebuild it."""
+    def index(
+        self, progress: Progress = silent, stop: threading.Event | None = None, *, wait: bool = True
+    ) -> None:
+        """Embed what is pending, and bring Chroma up to date or rebuild it.
+
+        If another thread or process is already at it, wait for that, or else return at once.
+        """
         if len(self):
-            self._indexer(progress, stop).index()
+            self._indexer(progress, stop).index(wait=wait)
 
     def needs_index(self) -> bool:
         """Whether `index` has work: pending papers, or a stale, damaged or missing Chroma."""
@@ -112,6 +117,13 @@ class Library(Catalog):
         """How many papers have no vectors from this embedder."""
         embedded = self._shelf().papers
         return max(len(self) - embedded, 0)
+
+    def has_other_vectors(self) -> bool:
+        """Whether some other embedder has vectors here, as after a change of embedder."""
+        sql = "SELECT 1 FROM embedders WHERE chunks AND fingerprint != ?"
+        fingerprint = self._fingerprint()
+        with self._database.read() as connection:
+            return bool(column(connection, sql, fingerprint))
 
     def remove(self, ids: Iterable[str]) -> int:
         """Returns how many papers went. Unknown ids are passed over."""

@@ -52,7 +52,8 @@ class Scanner:
             blocks = blocks_between(connection, shelf.number, 0, shelf.last_chunk)
         best = np.full(scalar(connection, "SELECT max(number) FROM papers") + 1, -np.inf, "f4")
         for block in blocks:
-            np.maximum.at(best, block.papers, block.vectors @ vector)
+            # Not `@`: BLAS would start threads, which stall while a model has the cores.
+            np.maximum.at(best, block.papers, np.einsum("ij,j", block.vectors, vector))
         numbers = np.arange(len(best)) if allowed is None else allowed
         numbers = numbers[np.isfinite(best[numbers])]
         if len(numbers) > k:

@@ -40,6 +40,7 @@ def test_another_embedder_of_the_same_size_never_mixes(library, embedder, open_l
     other = open_library(embedder=WordHashEmbedder(32, seed=1))
     query = other.embedder.embed_query(BEES)
     assert (other.pending(), other.needs_index(), other.dense_search(query, 3)) == (3, True, [])
+    assert (other.has_other_vectors(), library.has_other_vectors()) == (True, False)
     other.index()
     assert ids(other.dense_search(query, 1)) == ["bees"]
     assert ids(library.dense_search(embedder.embed_query(BEES), 1)) == ["bees"]
@@ -77,6 +78,7 @@ def test_writers_do_not_wait_for_a_slow_indexer(library, embedder, open_library)
             library.remove(["bees"])
             library.add([paper(abstract=BEES)], index=False)
             library.add(three()[2:])
+            library.index(wait=False)
             assert list(library.vectors(["tides", "rust"])) == ["rust"]
         finally:
             release.set()
