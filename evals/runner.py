@@ -46,6 +46,7 @@ def run_questions(
     llm = None if retrieval_only else engine.llm()
     if llm:
         llm.prepare(progress)
+        engine.verifier.load(progress)
     engine.warm_up()
 
     results = _run_citewell(engine, asked, retrieval_only, progress)

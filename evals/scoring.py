@@ -17,10 +17,10 @@ def faults(question: Question, answer: AnswerJson) -> list[str]:
     """Every reason why the answer is wrong; none if it is correct."""
     status = answer["status"]
     if question.kind in NO_PAPER_KINDS:
-        return [] if status in ("no_match", "chat") else [f"status is {status}, not no_match"]
+        return [] if status in ("no_match", "chat") else [f"status is {status} instead of no_match"]
     wanted = "not_stated" if question.kind == "not_stated" else "answered"
     if status != wanted:
-        return [f"status is {status}, not {wanted}"]
+        return [f"status is {status} instead of {wanted}"]
     if wanted == "not_stated":
         named = {paper["id"] for paper in answer["papers"]}
         return [f"does not name {gold}" for gold in question.gold if gold not in named]

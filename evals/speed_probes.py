@@ -54,6 +54,7 @@ def prepare(job: Job) -> Measures:
     engine.warm_up()
     if llm := engine.llm():
         llm.prepare()
+        engine.verifier.load()
     return {"prepare": job.elapsed()}
 
 
@@ -83,6 +84,7 @@ def serve(job: Job) -> Measures:
     engine.warm_up()
     if llm := engine.llm():
         llm.prepare()
+        engine.verifier.load()
     evidence, written = [], []
     for question in job.questions:
         started, llm_wrote = time.perf_counter(), False

@@ -25,10 +25,9 @@ def report_tables(report: Report) -> list[Table]:
 def report_text(report: Report) -> str:
     parts = [report.run.heading]
     parts += [f"{table.title}\n{aligned(table.rows)}" for table in report_tables(report)]
-    parts += [
-        f"Against {name}:\n  better on {_some(found.better)}\n  worse on {_some(found.worse)}"
-        for name, found in report.comparisons.items()
-    ]
+    for name, found in report.comparisons.items():
+        parts[-1] += f"\n  Against {name}: better on {_some(found.better)}"
+        parts[-1] += f"; worse on {_some(found.worse)}"
     if report.failures:
         shown = list(report.failures.items())[:_LISTED]
         lines = [f"  {key}: {'; '.join(reasons)}" for key, reasons in shown]

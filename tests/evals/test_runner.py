@@ -22,7 +22,7 @@ class ScriptedEngine:
 
     def __init__(self, library):
         self.library = library
-        self.verifier = SimpleNamespace(verify=self._verify)
+        self.verifier = SimpleNamespace(verify=self._verify, load=lambda progress: None)
         self.conversations = []
 
     def _verify(self, text, papers):

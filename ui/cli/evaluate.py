@@ -149,7 +149,7 @@ def _engine(
     if benchmark and path:
         return benchmark_engine(BENCHMARKS[benchmark], path, settings, progress)
     if path is None and settings.library is None:
-        return Engine.on_starter(settings)
+        return Engine.on_starter(settings, progress=progress)
     return Engine(settings, progress=progress)
 
 
