@@ -1,0 +1,1 @@
+"""Questions about the whole library, and about lists of its papers."""
