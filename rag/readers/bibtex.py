@@ -16,7 +16,9 @@ _OPENING = re.compile(r"[ \t]{0,20}@[a-zA-Z]{2,30}[ \t]{0,3}[{(]")
 _ENTRY = re.compile(
     rf"(?m)^{_OPENING.pattern}(?:[^\n=]{{0,300}},)?\s{{0,80}}[\w-]{{1,40}}\s{{0,30}}="
 )
-_NO_KEY = re.compile(rf"^({_OPENING.pattern})(?=\s{{0,80}}[\w-]{{1,40}}\s{{0,30}}=\s{{0,9}}[{{\"])")
+_NO_KEY = re.compile(
+    rf"(?i)^(?!\s*@string)({_OPENING.pattern})(?=\s{{0,80}}[\w-]{{1,40}}\s{{0,30}}=\s{{0,9}}[{{\"])"
+)
 _FIELDS = {
     "title": "title",
     "year": "year date",

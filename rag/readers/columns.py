@@ -23,9 +23,9 @@ _NAMES = {
     "authors": """authorfullnames af authors author authornames authorsparsed authorlist
         authorshipsauthordisplayname authorshipsrawauthorname authorships authorstring creators
         creator au autoren autor auteurs autores 作者 author作者""",
-    "year": """year publicationyear pubyear publishedyear yearpublished yearofpublication py issued publicationdate
-        datepublished publisheddate published pubdate coverdate date jahr année año ano 年份 年
-        发表时间 year年 pubtime发表时间""",
+    "year": """year publicationyear pubyear publishedyear yearpublished yearofpublication py issued
+        publicationdate datepublished publisheddate published pubdate coverdate date jahr année año
+        ano 年份 年 发表时间 year年 pubtime发表时间""",
     "venue": """venue journal sourcetitle publicationtitle containertitle booktitle journaltitle
         journalname conference conferencename primarylocationsourcedisplayname hostvenue so
         journalbook publication pubtitle proceedingstitle primarylocationdisplayname

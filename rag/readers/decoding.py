@@ -31,6 +31,7 @@ _LIKELY_TEXT = {
     ),
     "mac_roman": _WESTERN,
 }
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _STRAY_BYTES = "citewell-stray-bytes"
 
 
@@ -43,7 +44,7 @@ def open_text(stream: IO[bytes], head: bytes) -> tuple[IO[str], str]:
     start = io.TextIOWrapper(io.BytesIO(head), encoding, errors).read()
     if len(_CONTROL.findall(start[:4000])) > len(start[:4000]) // 50:
         raise limits.Unreadable("not a kind of file that citewell reads; export it as RIS or CSV")
-    return io.TextIOWrapper(stream, encoding, errors), start.lstrip("\ufeff")
+    return io.TextIOWrapper(stream, encoding, errors), _undecorated(start)
 
 
 def detect_encoding(head: bytes) -> str:
@@ -83,13 +84,12 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
 
 
 def numbered_lines(text: IO[str]) -> Iterator[tuple[int, str]]:
-    """Each line with its number, without the byte order marks that joined files carry."""
     number = 0
     while line := text.readline(limits.RECORD_CHARACTERS + 1):
         number += 1
         if len(line) > limits.RECORD_CHARACTERS:
             raise limits.too_large(f"line {number}", limits.RECORD_CHARACTERS)
-        yield number, line.lstrip("\ufeff")
+        yield number, _undecorated(line)
 
 
 def read_whole(text: IO[str]) -> str:
@@ -99,5 +99,10 @@ def read_whole(text: IO[str]) -> str:
         size += len(piece)
         if size > limits.WHOLE_FILE_BYTES:
             raise limits.too_large("a file of this format", limits.WHOLE_FILE_BYTES)
-        pieces.append(piece.replace("\ufeff", ""))
-    return "".join(pieces)
+        pieces.append(piece)
+    return _undecorated("".join(pieces))
+
+
+def _undecorated(text: str) -> str:
+    """Without the byte order marks of joined files, or the colours of text from a terminal."""
+    return _COLOUR.sub("", text.replace("\ufeff", ""))

@@ -35,16 +35,16 @@ def read_text(stream: IO[bytes], head: bytes, suffix: str, columns: Columns) -> 
         return xml_files.read_xml(text, start)
     if dialect := tagged.find_dialect(start):
         return tagged.read_tagged(text, dialect)
-    if shape := tables.find_shape(start, columns, named_as_table=False):
-        return tables.read_separated(text, shape, columns)
+    if separator := tables.find_separator(start, columns, named_as_table=False):
+        return tables.read_separated(text, separator, columns)
     if bibtex.is_bibtex(start):
         return bibtex.read_bibtex(text)
     if pubmed_text.is_pubmed_text(start):
         return pubmed_text.read_pubmed_text(text)
     if suffix in (".csv", ".tsv", ".tab") and (
-        shape := tables.find_shape(start, columns, named_as_table=True)
+        separator := tables.find_separator(start, columns, named_as_table=True)
     ):
-        return tables.read_separated(text, shape, columns)
+        return tables.read_separated(text, separator, columns)
     if suffix in _STRUCTURED or start.startswith("{\\rtf"):
         kind = "rich text" if start.startswith("{\\rtf") else f"not really a {suffix} file"
         raise Unreadable(f"{kind}; export it again, or save a list of abstracts as .txt")

@@ -14,28 +14,31 @@ from rag.readers.record import Record, Records
 
 _DEEPEST_WRAPPING = 6
 _START = re.compile(r"""\s*(?:\{\s*["'}]|\[\s*(?:[{\]"]|\[\s*\{|null\b))""")
-_BETWEEN = re.compile(r"(?:[\s,\[\]]|null)*")
+_BETWEEN = re.compile(r"(?:[\s,\[\]]|null)*+")
+# A comment, or the fence of a Markdown block that the JSON was copied from.
+_REMARK = re.compile(r"^[ \t]{0,80}(?://|#|```).*", re.MULTILINE)
+_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[}\]])')
 _FIRST_KEY = re.compile(r'\{\s*("[^"\n]{1,80}")')
 # Line ends typed inside a string are no reason to lose a record.
 _DECODER = json.JSONDecoder(strict=False)
 
 
 def is_json(head: str) -> bool:
-    return bool(_START.match(head)) or is_json_lines(head)
+    return bool(_START.match(_REMARK.sub("", head[:5000])))
 
 
 def is_json_lines(head: str) -> bool:
-    lines = [line for line in head.split("\n", 20)[:20] if line.strip()]
+    lines = [line for line in head.split("\n", 20)[:20] if line.strip() and not _REMARK.match(line)]
     objects = sum(line.startswith('{"') and line.rstrip().endswith("}") for line in lines)
     return len(lines) > 1 and objects >= len(lines) / 2 and not lines[0].startswith("[")
 
 
 def read_json_lines(text: IO[str], columns: Columns) -> Records:
     for number, line in numbered_lines(text):
-        if not line.strip():
+        if not line.strip() or _REMARK.match(line):
             continue
         try:
-            value = _DECODER.decode(line.rstrip().rstrip(","))
+            value = _decode(line.rstrip().rstrip(","))
         except (ValueError, RecursionError) as error:
             yield Skipped(f"line {number}", _reason(error))
         else:
@@ -46,9 +49,9 @@ def read_json_lines(text: IO[str], columns: Columns) -> Records:
 def read_json(text: IO[str], columns: Columns) -> Records:
     document = read_whole(text)
     try:
-        values: Iterator[Any] = iter([_DECODER.decode(document)])
+        values: Iterator[Any] = iter([_decode(document)])
     except (ValueError, RecursionError):
-        values = _salvage(document)
+        values = _salvage(_relaxed(document))
     count = 0
     for value in values:
         if isinstance(value, Skipped):
@@ -58,6 +61,18 @@ def read_json(text: IO[str], columns: Columns) -> Records:
         for fields in _papers_in(value, columns):
             count += 1
             yield Record(f"record {count}", fields)
+
+
+def _decode(text: str) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except ValueError:
+        return _DECODER.decode(_relaxed(text))
+
+
+def _relaxed(text: str) -> str:
+    """Without the comments and closing commas that people leave in JSON."""
+    return _LAST_COMMA.sub(r"\1", _REMARK.sub("", text))
 
 
 def _salvage(document: str) -> Iterator[Any]:

@@ -12,7 +12,7 @@ from rag.readers.record import Record, Records
 
 _FEWEST_CHARACTERS = 40
 _BANNER = re.compile(
-    r"(?i)(?:original |research |review )?(?:article|paper|research|review)s?(?: open(?: access)?)?$"
+    r"(?i)(?:original |research |review )?(?:article|paper|research|review)s?(?: open.*)?$"
     r"|open access|journal of |proceedings of |arxiv:|contents lists|(?:\w ){4}"
 )
 _NAME = re.compile(

@@ -7,12 +7,19 @@ from typing import IO
 
 from rag.paper import Skipped
 from rag.readers.decoding import read_whole
-from rag.readers.plain_blocks import LONGEST_TITLE, Block, ends_sentence, split_blocks
+from rag.readers.plain_blocks import (
+    LONGEST_ABSTRACT,
+    LONGEST_TITLE,
+    Block,
+    ends_sentence,
+    split_blocks,
+)
 from rag.readers.record import Record, Records
 from rag.text.sentences import sentence_spans
 
-_WHOLE_ABSTRACT = 600
-_USUAL_LONGEST = 2600
+# In characters. Two abstracts together are seldom shorter than one long one.
+_USUAL_LONGEST = 2000
+_SHORT_PARAGRAPH = 400
 _FEWEST_WORDS = 4
 
 _SECTIONS = (
@@ -22,7 +29,7 @@ _SECTIONS = (
 _SECTION_HEADING = re.compile(rf"(?i)(?:background|objectives?|aims?|purpose|{_SECTIONS}):?")
 # No abstract opens with these.
 _CONTINUATION = re.compile(
-    rf"\W{{0,2}}(?:(?i:(?:{_SECTIONS})\W{{0,2}}[:：])|(?:However|Moreover|Furthermore|Finally"
+    rf"\W{{0,2}}(?:(?i:(?:{_SECTIONS})\W{{0,2}}[:：])|(?:METHODS|RESULTS|CONCLUSIONS?) |(?:However|Moreover|Furthermore|Finally"
     r"|Specifically|Therefore|Additionally|In addition|Overall),|To (?:this end|(?:address|bridge"
     r"|fill|tackle|overcome) (?:this|these))|(?:Our |The )?[Cc]ode (?:is|and|will)\b"
     r"|(?:Extensive e|E)xperiments (?:on|show|demonstrate|across))"
@@ -47,11 +54,13 @@ class _Entry:
 def read_plain(text: IO[str]) -> Records:
     blocks = _mark_titles(list(_fill_labels(split_blocks(read_whole(text)))))
     entries = list(_entries(blocks))
-    titled = sum(bool(entry.title and entry.bodies) for entry in entries) > 1
+    filled = [entry for entry in entries if entry.bodies]
+    titled = sum(entry.title is not None for entry in filled) > 1
+    ruled = sum(block.label == "rule" for block in blocks) * 2 >= len(filled) > 2
     for place, entry in enumerate(entries):
         following = entries[place + 1].title if place + 1 < len(entries) else None
         if entry.bodies:
-            yield from _records(entry, titled=titled)
+            yield from _records(entry, titled=titled, ruled=ruled)
         elif entry.title and not _is_heading(entry, following, first=place == 0):
             yield Record(f"line {entry.title.line}", {"title": entry.title.text})
 
@@ -76,17 +85,32 @@ def _fill_labels(blocks: Iterator[Block]) -> Iterator[Block]:
 
 def _mark_titles(blocks: list[Block]) -> list[Block]:
     """Label as "heading" whatever looks like a title."""
-    long = [at for at, block in enumerate(blocks) if len(block.text) > LONGEST_TITLE]
-    # PubMed's titles end in a full stop. That shows where most abstracts follow such a line.
-    stopped = {at - 1 for at in long if at and _is_one_short_sentence(blocks[at - 1].text)}
-    if len(stopped) * 2 <= len(long):
-        stopped = set()
+    stopped = _titles_with_stops(blocks)
+    # Where titles are marked as such, an unmarked line of prose belongs to an abstract.
+    marked = sum(block.level > 1 or block.label == "title" for block in blocks) > 1
     return [
         replace(block, label="heading")
-        if block.label is None and (at in stopped or _looks_like_title(block))
+        if block.label is None
+        and (_looks_like_title(block) or (at in stopped and not marked))
+        and not (marked and not block.level and (block.listed or _is_prose(block.text)))
         else block
         for at, block in enumerate(blocks)
     ]
+
+
+def _titles_with_stops(blocks: list[Block]) -> set[int]:
+    """PubMed's titles end in a full stop. That shows where most abstracts follow such a line."""
+    long = [at for at, block in enumerate(blocks) if len(block.text) > LONGEST_TITLE]
+    above = [at - 2 if _AUTHORS.fullmatch(blocks[at - 1].text[:1000]) else at - 1 for at in long]
+    short = {at for at in above if at >= 0 and len(blocks[at].text) <= LONGEST_TITLE}
+    titled = {at for at in short if at > 1 and _looks_like_title(blocks[at - 1])}
+    sentences = [at for at in short - titled if ends_sentence(blocks[at].text)]
+    usual = sum(_is_one_short_sentence(blocks[at].text) for at in sentences) * 2 > len(long) - 1
+    return short if usual and sentences else set()
+
+
+def _is_prose(text: str) -> bool:
+    return sum(word.islower() and word.isalpha() for word in text.split()) > 4 or text[-1] == ":"
 
 
 def _is_one_short_sentence(text: str) -> bool:
@@ -143,7 +167,9 @@ def _authors(text: str, entry: _Entry, block: Block) -> str | None:
 def _is_detail(block: Block, title: Block, entry: _Entry) -> bool:
     """Whether a short line under a title, such as "ICLR 2026, oral", is not the next title."""
     marked = title.label == "title" or title.level > 1 or "authors" in entry.labelled
-    return marked or (block.attached and title.line > 1 and not block.listed)
+    return not _is_prose(block.text) and (
+        marked or (block.attached and title.line > 1 and not block.listed)
+    )
 
 
 def _is_heading(entry: _Entry, following: Block | None, *, first: bool) -> bool:
@@ -155,11 +181,21 @@ def _is_heading(entry: _Entry, following: Block | None, *, first: bool) -> bool:
     return first or _words(entry.title.text) < _FEWEST_WORDS
 
 
-def _records(entry: _Entry, *, titled: bool) -> Records:
+def _records(entry: _Entry, *, titled: bool, ruled: bool) -> Records:
     title = entry.title
-    named = title is not None and (titled or title.label == "title")
-    abstracts = _join_paragraphs(entry.bodies, under_title=named or bool(entry.bodies[0].label))
-    if title and len(abstracts) > 1 and title.label != "title" and not entry.labelled:
+    labelled = bool(entry.bodies[0].label or (title and title.label == "title"))
+    if title and ruled and not (titled or labelled) and _words(title.text) < _FEWEST_WORDS:
+        title = None
+    if (
+        labelled
+        or ruled
+        or (titled and title and title.level and _words(title.text) >= _FEWEST_WORDS)
+    ):
+        room = LONGEST_ABSTRACT
+    else:
+        room = _USUAL_LONGEST if title and titled else 0
+    abstracts = _join_paragraphs(entry.bodies, room)
+    if title and len(abstracts) > 1 and not labelled and not entry.labelled:
         # One line above many abstracts is the heading of them all.
         heads_all = not titled or len(abstracts) > 2 or _words(title.text) < _FEWEST_WORDS
         title = None if heads_all else title
@@ -175,26 +211,22 @@ def _records(entry: _Entry, *, titled: bool) -> Records:
         fields = {}
 
 
-def _join_paragraphs(bodies: list[Block], *, under_title: bool) -> list[Block]:
+def _join_paragraphs(bodies: list[Block], room: int) -> list[Block]:
+    """Paragraphs are one abstract if they fit in `room` together, or plainly run on."""
+    fit = sum(len(block.text) for block in bodies) <= room and sum(b.listed for b in bodies) < len(
+        bodies
+    )
     groups: list[list[Block]] = []
-    size = 0
     for block in bodies:
-        length = len(block.text)
         if groups and (
-            _CONTINUATION.match(block.text)
+            fit
+            or _CONTINUATION.match(block.text)
             or (block.text[0].islower() and not ends_sentence(groups[-1][-1].text))
-            or (
-                under_title
-                and size + length <= _USUAL_LONGEST
-                and (min(size, length) < _WHOLE_ABSTRACT or block.text.startswith(("We ", "Our ")))
-                and not (block.listed and groups[-1][0].listed)
-            )
+            or (room and len(block.text) < _SHORT_PARAGRAPH and not block.listed)
         ):
             groups[-1].append(block)
-            size += length
         else:
             groups.append([block])
-            size = length
     return [replace(group[0], text="\n".join(block.text for block in group)) for group in groups]
 
 

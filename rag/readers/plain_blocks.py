@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 LONGEST_TITLE = 250
-_LONGEST_ABSTRACT = 3500
+LONGEST_ABSTRACT = 3500
 _WIDEST_WRAP = 200
 
 _LABELS = {
@@ -56,7 +56,7 @@ def split_blocks(document: str) -> Iterator[Block]:
     for run in runs:
         # With no blank lines to go by, line ends are what separates the abstracts.
         size = sum(len(line) for _, line in run)
-        is_list = (long_runs == 1 and len(runs) <= 2) or size > _LONGEST_ABSTRACT
+        is_list = (long_runs == 1 and len(runs) <= 2) or size > LONGEST_ABSTRACT
         yield from _split_run(run, width, is_list=is_list)
 
 
@@ -114,18 +114,26 @@ def _breaks(
         return False
     if is_list and _MARKER.match(following) and (not full or _MARKER.match(first)):
         return not full or ends_sentence(line)
-    if _runs_on(line, following):
+    long_title = own and own.lastgroup == "title" and len(line) > 60 > len(following)
+    if _runs_on(line, following) or (own and full) or (long_title and "," not in following):
         return False
-    if size <= LONGEST_TITLE and not ends_sentence(line):
-        return not full or (_in_title_case(line) and not _in_title_case(following))
-    if size <= LONGEST_TITLE and width is None and len(following) > 2 * size:
+    if size <= LONGEST_TITLE and _ends_title(line, following, size, width, full=full):
         return True
     return is_list and not full and (ends_sentence(line) or width is None)
 
 
+def _ends_title(line: str, following: str, size: int, width: int | None, *, full: bool) -> bool:
+    if width is None:
+        return not ends_sentence(line) or len(following) > 2 * size or not ends_sentence(following)
+    if not full or len(line) > width + 5:
+        return True
+    prose = sum(word.islower() and len(word) > 4 for word in following.split()) > 1
+    return prose and _in_title_case(line)
+
+
 def _in_title_case(line: str) -> bool:
     words = [word for word in line.split() if len(word) > 4 and word[0].isalpha()]
-    return len(words) > 2 and all(not word.islower() for word in words)
+    return len(words) > 2 and not any(word.islower() for word in words) and not ends_sentence(line)
 
 
 def _unmarked(line: str) -> str:

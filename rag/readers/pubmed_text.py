@@ -9,9 +9,9 @@ from rag.readers.record import Record, Records
 _PMID = re.compile(r"^PMID: (\d+).*$", re.MULTILINE)
 _CITATION = re.compile(r"\s*(?:\d+\. )?([^.]{2,200})\.\s+(\d{4})\b")
 _NOT_ABSTRACT = re.compile(
-    r"Author information:|Collaborators:|Comment (?:in|on)\b|Erratum (?:in|for)\b|Update (?:in|of)\b"
+    r"Author information:|Collaborators:|Comment (?:in|on)\b|Erratum (?:in|for)\b"
     r"|Retraction (?:in|of)\b|Conflict of interest|Copyright\b|©|\[Article in |DOI: |PMCID: "
-    r"|RETRACTED ARTICLE"
+    r"|Update (?:in|of)\b|RETRACTED ARTICLE"
 )
 
 

@@ -72,7 +72,7 @@ def _to_paper(record: Record, source: str) -> Paper | Skipped:
     dated = re.search(r"(?<= )(?:19|20)\d\d(?= |$)", venue)
     own_id = _bare(fields.get("id")) or links["doi"] or links["arxiv_id"] or links["openreview_id"]
     return Paper(
-        id=own_id or hashlib.sha256(abstract.encode()).hexdigest()[:12],
+        id=own_id or _hashed(f"{title}\n{abstract}" if title and not derived else abstract),
         title=title or clean_text(derive_title(abstract)),
         abstract=abstract,
         authors=_authors(fields.get("authors")),
@@ -89,6 +89,10 @@ def _to_paper(record: Record, source: str) -> Paper | Skipped:
         openreview_id=links["openreview_id"],
         url=links["url"],
     )
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _text(value: Any) -> str:

@@ -3,62 +3,47 @@
 import csv
 import itertools
 import re
-import warnings
-from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import IO, Any
 
 from rag.paper import Skipped
 from rag.readers import limits
 from rag.readers.columns import Columns, find_layout, missing_columns, pick_fields
-from rag.readers.decoding import numbered_lines
 from rag.readers.record import Record, Records
-
-Rows = Iterator[tuple[int, Sequence[Any] | None]]
-"""Each row's number and cells; None for a row that cannot be split."""
+from rag.readers.rows import Rows, separated_rows, sheets
 
 _SEPARATORS = ",\t;|"
 _ROWS_ABOVE_HEADER = 40
 _LONGEST_NAME = 80
-_EXCEL_ROWS = 1_048_576
 # What `rag.export.safe_cell` puts in front of a cell.
 _GUARD = re.compile(r"^'(?=['\s]*[=+\-@＝＋－＠]|'*[\t\r])")
-_EMPTY_CELL = re.compile(r"[-:\s]*")
+_EMPTY_CELL = re.compile(r"[-:`\s]*")
 
 
-@dataclass(frozen=True)
-class Shape:
-    separator: str
-    quoted: bool
-
-
-def find_shape(head: str, columns: Columns, *, named_as_table: bool) -> Shape | None:
-    """How the file is split, if one of its first lines is a header."""
-    best: tuple[int, Shape | None] = (0, None)
+def find_separator(head: str, columns: Columns, *, named_as_table: bool) -> str | None:
+    """What splits the cells, if one of the first lines is a header or the file must be a table."""
+    most, best = 0, None
     for line in head.split("\n", _ROWS_ABOVE_HEADER)[:_ROWS_ABOVE_HEADER]:
         for separator in _SEPARATORS:
             cells = _cells(line[:20_000], separator)
             known = _known_fields(cells, columns)
-            if known > best[0] and (known > 1 or named_as_table or _is_named(cells, columns)):
-                # Web of Science never quotes, so a quotation mark there is text.
-                quoted = separator != "|" and cells[:2] != ["PT", "AU"]
-                best = (known, Shape(separator, quoted or (separator == "|" and named_as_table)))
-        if best[0] > 1:
+            if known > most and (known > 1 or named_as_table or _is_named(cells, columns)):
+                most, best = known, separator
+        if most > 1:
             break
-    if best[1] is None and named_as_table:
-        return Shape(max(_SEPARATORS, key=head.lstrip().partition("\n")[0].count), quoted=True)
-    return best[1]
+    if best is None and named_as_table:
+        return max(_SEPARATORS, key=head.lstrip().partition("\n")[0].count)
+    return best
 
 
-def read_separated(text: IO[str], shape: Shape, columns: Columns) -> Records:
-    return _read_rows(_separated_rows(text, shape), columns, place="line")
+def read_separated(text: IO[str], separator: str, columns: Columns) -> Records:
+    return _read_rows(separated_rows(text, separator), columns, place="line")
 
 
 def read_workbook(stream: IO[bytes], columns: Columns) -> Records:
     problems: list[str] = []
     read = False
-    for name, rows in _sheets(stream):
+    for name, rows in sheets(stream):
         try:
             for record in _read_rows(rows, columns, place=f"sheet {name}, row"):
                 read = True
@@ -139,81 +124,3 @@ def _read_rows(rows: Rows, columns: Columns, *, place: str) -> Records:
 def _unguarded(value: Any) -> Any:
     # Excel stores a carriage return as _x000D_.
     return _GUARD.sub("", value).replace("_x000D_", "") if isinstance(value, str) else value
-
-
-def _separated_rows(text: IO[str], shape: Shape) -> Rows:
-    lines = numbered_lines(text)
-    if not shape.quoted:
-        separator = r"(?<!\\)\|" if shape.separator == "|" else shape.separator
-        yield from ((number, re.split(separator, line.rstrip("\n"))) for number, line in lines)
-        return
-    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
-    again: deque[tuple[int, str]] = deque()
-    taken: list[tuple[int, str]] = []
-
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, None):
-            taken.append(line)
-            yield line[1]
-
-    broken = 0
-    while True:
-        try:
-            for cells in csv.reader(
-                feed(), delimiter=shape.separator, strict=True, skipinitialspace=True
-            ):
-                yield taken[0][0], cells
-                taken.clear()
-            return
-        except csv.Error:
-            # An open quote would swallow the rows after it, so they are read again.
-            (number, line), *rest = taken
-            taken.clear()
-            again.extendleft(reversed(rest))
-            broken += len(rest) > 1
-            if broken > limits.BROKEN_RECORDS:
-                raise limits.Unreadable(
-                    "too many quotes are never closed; export it again"
-                ) from None
-            yield number, _loosely_quoted(line.rstrip("\n"), shape.separator)
-
-
-def _loosely_quoted(line: str, separator: str) -> list[str] | None:
-    """A row whose writer did not double the quotation marks within its cells."""
-    if separator == "\t":
-        return [re.sub(r'^"(.*)"$', r"\1", cell) for cell in line.split("\t")]
-    cells: list[str] = []
-    parts: list[str] = []
-    for part in line.split(separator):
-        parts.append(part)
-        if not parts[0].lstrip().startswith('"'):
-            cells.append(parts.pop())
-        elif part.rstrip().endswith('"') and (len(parts) > 1 or len(part.strip()) > 1):
-            cells.append(separator.join(parts).strip()[1:-1].replace('""', '"'))
-            parts.clear()
-    return None if parts else cells
-
-
-def _sheets(stream: IO[bytes]) -> Iterator[tuple[str, Rows]]:
-    import openpyxl
-
-    def rows(sheet: Any) -> Rows:
-        # Some programs write a wrong size, which would cut the sheet short.
-        sheet.reset_dimensions()
-        try:
-            yield from enumerate(
-                itertools.islice(sheet.iter_rows(values_only=True), _EXCEL_ROWS), 1
-            )
-        except Exception as error:
-            raise _damaged(error) from None
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-    except Exception as error:  # openpyxl raises whatever its XML parser or its own code meets
-        raise _damaged(error) from None
-    return ((sheet.title, rows(sheet)) for sheet in workbook.worksheets)
-
-
-def _damaged(error: Exception) -> limits.Unreadable:
-    return limits.Unreadable(f"a damaged workbook ({type(error).__name__}); save it again")

@@ -38,6 +38,8 @@ def _mark(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.MULTILINE)
 
 
+# What a word processor or a web page makes of the spaces and hyphen after a tag.
+_RETYPED = str.maketrans("\xa0–—", " --")
 _MEDLINE_FIELDS = {
     "id": "PMID OID",
     "pmid": "PMID",
@@ -144,7 +146,7 @@ _DIALECTS = (
 
 
 def find_dialect(head: str) -> Dialect | None:
-    start = head[:5000]
+    start = head[:5000].translate(_RETYPED)
     found = [(mark.start(), d) for d in _DIALECTS if (mark := d.mark.search(start))]
     return min(found, key=lambda pair: pair[0])[1] if found else None
 
@@ -164,7 +166,7 @@ def _split(text: IO[str], dialect: Dialect) -> Iterator[tuple[int, Tags]]:
     value: list[str] = []
     start = size = 0
     for number, line in numbered_lines(text):
-        match = dialect.tag.match(line)
+        match = dialect.tag.match(line[:20].translate(_RETYPED))
         if match and match[1] in (dialect.first, "ER") and _is_boundary(match, line):
             if tags:
                 yield start, tags

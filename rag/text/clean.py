@@ -12,6 +12,7 @@ from rag.text.maths import replace_maths
 # Markup nests (bold in maths in a link). Each pass takes off a layer, until nothing changes.
 _MOST_PASSES = 12
 _INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}[a-zA-Z]|"  # a terminal's colour code
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
     "\ud800-\udfff\ufffe\uffff]|\xad(?:[ \r]{0,2}\n)?"
 )

@@ -15,15 +15,15 @@ _FUNCTION_WORDS = frozenset(
 _ENDINGS = frozenset(
     """ing ings ed er ers est ly ness ment ments able ably ible ity ities ive ively al ally ual ize
     izes ized izing ization ation ations ful fully less ship ance ence ent ant ic ics ical ism ist
-    ists ure ures ory ous ional ionally set sets base bases work works line lines point points
-    mark marks light lights lighting lighted flow flows back stream put puts ever come fare""".split()
+    ists ure ures ory ous ional ionally set sets base bases work works line lines point points mark
+    marks light lights lighting lighted flow flows back stream put puts ever come fare""".split()
 )
 _COMPOUND_STARTS = frozenset(
     """self well non cross high low long short large small fine coarse real zero few one two three
     first second third single dual data task state ground open closed end black white human model
-    domain context language vision text image token word sentence time cost world higher lower
-    full half left right decision question problem rule knowledge user agent reward policy label
-    sample memory parameter risk dose health age cell follow double meta semi quasi pseudo""".split()
+    domain context language vision text image token word sentence time cost world higher lower full
+    half left right decision question problem rule knowledge user agent reward policy label sample
+    memory parameter risk dose health age cell follow double meta semi quasi pseudo""".split()
 )
 _COMPOUND_ENDS = frozenset(
     """based driven aware specific level free like scale wise centric oriented related dependent

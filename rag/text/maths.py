@@ -8,11 +8,13 @@ from rag.text.latex import FUNCTIONS, STYLES, SWITCHES, symbol
 _LONGEST_FORMULA = 1000
 _DOLLAR = re.compile(r"\$(?<!\\\$)")
 _OTHER_DELIMITERS = re.compile(
-    r"\\{1,2}\(([^$]{1,400}?)\\{1,2}\)|\\\[([^$\]]{0,400}?[\\^_=][^$]{0,400}?)\\\]"
+    r"\\{1,2}\(([^$]{1,400}?)\\{1,2}\)|\\\[(?=[^$\]]{0,200}?(?:\\[a-z]|[\^_=]))([^$]{1,400}?)\\\]"
     r"|\$\$(?<![^\s(:]\$\$)([^$]{1,1000})\$\$"
 )
 _MATHS_SIGN = re.compile(r"\\[a-zA-Z]|[\^_{]")
-_PROSE = re.compile(r"[^\W\d_]{2} [^\W\d_]{2}|\s[a-z]{3}|[\u3000-\u9fff]")
+_PROSE = re.compile(
+    r"[^\W\d_]{2} [^\W\d_]{2}|\s(?:[a-z]{3}|(?:or|to|vs|in|at|of|is)\b)|[\u3000-\u9fff]"
+)
 _TOKEN = re.compile(r"\\([a-zA-Z]+)( ?)|\\(.)|(.)", re.DOTALL)
 _SIZES = frozenset("left right big Big bigg Bigg bigl bigr Bigl Bigr".split())
 _COLOUR = re.compile(r"\\(?:text)?color\{\w{1,30}\}")

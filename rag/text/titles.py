@@ -8,6 +8,7 @@ from rag.text.sentences import split_sentences
 _MOST_WORDS = 12
 _MOST_CHARACTERS = 100
 _OPENING = 3000
+_DESCRIPTION = r"(?: ?\([^()]{1,90}\))?\)?(?:, ?| ?[—–:] ?)(an? |the )(.{20,200})"
 _LOOSE_END = re.compile(
     r"(?: (?:a|an|the|of|to|in|on|for|with|and|or|by|that|which|as|is|are|from|their|its|has|have"
     r"|yet|but|at|via|can))+$"
@@ -19,10 +20,7 @@ def derive_title(abstract: str) -> str:
     abstract = abstract[:_OPENING]
     opening = next(iter(split_sentences(abstract)), abstract)
     for name in introduced_names("", abstract)[:1]:
-        described = re.search(
-            rf"{re.escape(name)}(?: ?\([^()]{{1,90}}\))?\)?(?:, ?| ?[—–:] ?)(an? |the )(.{{20,200}})",
-            abstract,
-        )
+        described = re.search(re.escape(name) + _DESCRIPTION, abstract)
         if described:
             words = split_sentences(described[1] + described[2])[0]
             return f"{name}: {_shortened(words)}"
