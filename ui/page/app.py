@@ -1,5 +1,6 @@
 """Puts the views together, and mounts them behind the guard."""
 
+import os
 from pathlib import Path
 
 import gradio as gr
@@ -27,6 +28,8 @@ _UPLOAD_SECONDS = 3600
 
 
 def page_app(app: FastAPI, engine: Engine) -> None:
+    # Gradio otherwise tabulates all past events after each one, for a dashboard that is off.
+    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(2**62))
     chats = ChatStore(engine.own_library().folder / "chats.sqlite")
     styles = "".join(path.read_text("utf-8") for path in sorted(_STATIC.glob("*.css")))
     app.include_router(download_routes(chats))

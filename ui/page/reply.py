@@ -80,7 +80,7 @@ class Reply:
             case Evidence(answer):
                 self._conversation = _interrupted(self._conversation, answer)
                 self._store(Snapshot(replace(now.turn, answer=answer), "writing"))
-            case Draft(text):
+            case Draft(text) if text != now.draft:
                 self._show(replace(now, draft=text))
             case Checked(sentence):
                 self._show(replace(now, checked=(*now.checked, sentence), draft=""))

@@ -1,5 +1,6 @@
 """The chat: questions, streamed answers, stored chats, and the papers that a chat is limited to."""
 
+import functools
 import threading
 import time
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from pydantic import BaseModel
 from rag.answer import Done, Event, Evidence
 from rag.conversation import Conversation
 from rag.errors import UsageError
+from rag.library import Library
 from rag.paper import Filters
 from ui.page.chats import MAX_TURNS, Chat, Scope, Turn
 from ui.page.markup import MATHS_DELIMITERS, counted, render
@@ -247,8 +249,15 @@ class ChatView:
             size=len(library),
             starter=self._engine.using_starter,
             can_add=not self._engine.settings.read_only,
-            examples=[],
+            examples=_examples(library, library.generation),
         )
+
+
+@functools.lru_cache(maxsize=2)
+def _examples(library: Library, generation: int) -> list[str]:
+    from rag.explore.examples import example_questions
+
+    return example_questions(library)
 
 
 def _checked(question: str | None) -> str:

@@ -10,8 +10,6 @@ from ui.page.markup import render
 from ui.page.views.sidebar import Sidebar, read_filters
 from ui.page.wiring import Page, listen, panel
 
-MAX_PARAGRAPH_LENGTH = 10_000
-
 
 class CheckView:
     def __init__(self, page: Page, sidebar: Sidebar) -> None:
@@ -40,8 +38,6 @@ class CheckView:
         text, filters = (paragraph or "").strip(), read_filters(chosen)
         if not text:
             raise UsageError("There is nothing to check. Paste a paragraph first.")
-        if len(text) > MAX_PARAGRAPH_LENGTH:
-            raise UsageError(f"Check up to {MAX_PARAGRAPH_LENGTH:,} characters at a time.")
         yield render("shell", "working", text="Checking each sentence")
         try:
             findings = self._engine.check(text, filters=filters)
