@@ -10,6 +10,7 @@ from evals.metrics import SHARES, TIMES, Estimate
 from evals.report import Report
 from evals.run import CITEWELL, UNCHECKED
 from evals.tables import report_tables
+from rag.paper import MODEL_WRITTEN_LABEL
 
 _COLOURS = ("#1f6feb", "#d97706", "#0f9d76", "#9553d6", "#6b7280", "#c2410c")
 
@@ -21,6 +22,7 @@ def report_html(report: Report) -> str:
     template = Path(__file__).with_name("report.html.j2").read_text(encoding="utf-8")
     return environment.from_string(template).render(
         run=report.run,
+        summary_label=MODEL_WRITTEN_LABEL,
         tables=report_tables(report),
         plots=_plots(report),
         comparisons=report.comparisons,
@@ -75,9 +77,10 @@ def _intervals(by_system: dict[str, dict[str, Estimate]]) -> Any:
 
 def _latency(report: Report) -> Any:
     figure, axes = _figure(height=3)
-    for metric, colour in zip(TIMES, _COLOURS, strict=False):
+    # Dashed, because without an LLM the answer's line lies on the evidence's.
+    for metric, colour, style in zip(TIMES, _COLOURS, ("-", "-", "--"), strict=False):
         if times := [s[metric] for s in report.scores[CITEWELL].values() if metric in s]:
-            axes.ecdf(times, color=colour, label=metric.removesuffix("_seconds"))
+            axes.ecdf(times, color=colour, ls=style, label=metric.removesuffix("_seconds"))
     axes.set_xlabel("seconds")
     axes.set_xlim(left=0)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)

@@ -1,6 +1,5 @@
 """The wall time and peak memory of a command."""
 
-import contextlib
 import os
 import subprocess
 import tempfile
@@ -14,6 +13,8 @@ import psutil
 from rag.errors import CitewellError
 
 _SAMPLE_SECONDS = 0.05
+# Finding descendants reads the whole process table, which would slow what is being timed.
+_SAMPLES_PER_SEARCH = 10
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,11 @@ def measure(command: Sequence[str], *, variables: Mapping[str, str] | None = Non
 
     def watch(pid: int) -> None:
         nonlocal peak
-        while not ended.wait(_SAMPLE_SECONDS):
-            peak = max(peak, _resident_bytes(pid))
+        while not ended.is_set():
+            family = _family(pid)
+            for _ in range(_SAMPLES_PER_SEARCH):
+                peak = max(peak, sum(map(_resident_bytes, family)))
+                ended.wait(_SAMPLE_SECONDS)
 
     environment = os.environ | dict(variables or {})
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
@@ -52,11 +56,16 @@ def measure(command: Sequence[str], *, variables: Mapping[str, str] | None = Non
         return Measured(seconds, peak / 1e9, output.read().decode(errors="replace"))
 
 
-def _resident_bytes(pid: int) -> int:
-    total = 0
-    with contextlib.suppress(psutil.Error):
+def _family(pid: int) -> list[psutil.Process]:
+    try:
         root = psutil.Process(pid)
-        for process in (root, *root.children(recursive=True)):
-            with contextlib.suppress(psutil.Error):
-                total += process.memory_info().rss
-    return total
+        return [root, *root.children(recursive=True)]
+    except psutil.Error:
+        return []
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_info().rss)
+    except psutil.Error:
+        return 0

@@ -50,6 +50,8 @@ class Run:
     """By system, then by question id."""
     titles: dict[str, str] = field(default_factory=dict)
     gold_abstracts: dict[str, str] = field(default_factory=dict)
+    model_written: tuple[str, ...] = ()
+    """Ids of the gold papers whose text is a model's summary."""
 
     @property
     def heading(self) -> str:

@@ -76,6 +76,7 @@ def run_questions(
         results=results,
         titles={paper.id: paper.title for paper in papers},
         gold_abstracts={paper.id: paper.abstract for paper in papers if paper.id in gold},
+        model_written=tuple(p.id for p in papers if p.id in gold and p.model_written),
     )
 
 
