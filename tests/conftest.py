@@ -43,3 +43,17 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the public data sets are not beside this checkout")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def small_engine(tmp_path_factory, _no_user_settings):
+    """Real models and real Chroma over tests/small_library.py, quoting only. Do not change it."""
+    from rag.engine import Engine
+    from rag.settings import load_settings
+    from tests.small_library import PAPERS
+
+    folder = tmp_path_factory.mktemp("small") / "library"
+    engine = Engine(load_settings(library=folder, llm="none"), create=True)
+    engine.own_library().add(PAPERS)
+    yield engine
+    engine.close()

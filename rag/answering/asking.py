@@ -22,6 +22,9 @@ _DESCRIPTION_TAIL = re.compile(
 )
 _FILLER = re.compile(r"^(?:(?:ok|okay|so|and|but|also|then|(?:what|how) about)\b,? )+", re.I)
 _EACH = re.compile(r"\b(?:each(?: one| of them)?|both|the two)\b", re.IGNORECASE)
+_DIFFER_IN = re.compile(
+    r"^(?:how do(?:es)? § differ|(?:what(?:'s| is) the )?difference between §) in (?=wh|how)", re.I
+)
 _COMPARING = re.compile(
     r"\b(?:(?:what(?:'s| is| are) the )?differences? (?:between|in)|compared?(?: with| to)?|vs\.?"
     r"|versus|differs?(?: from)?(?: in)?|different(?: from)?|contrast|respectively)(?!\w)",
@@ -64,7 +67,8 @@ def asks(query: Query, name: str) -> list[Ask]:
         text = re.sub(
             r"§(?:'s)?(?:\W{0,3}(?:and|or|vs\.?|versus|with|to|from|,)?\W{0,3}§)+", "§", text
         )
-        text = _EACH.sub("§", _COMPARING.sub("", text))
+        text = _EACH.sub("§", _COMPARING.sub("", _DIFFER_IN.sub("", text)))
+        text = re.sub(r"§ ?§", "§", re.sub(r"\btheir\b", "§'s", text))
     clauses = [clause.strip() for clause in _CLAUSE_BREAK.split(text) if clause.strip()] or [text]
     questions = [c for c in clauses if re.match(rf"(?:and |so )?(?:\w+ )?{_WH}\b", c, re.I)]
     questions = questions[-3:] or [next((c for c in clauses[::-1] if "?" in c), clauses[-1])]
@@ -101,7 +105,8 @@ def _ask(text: str, context: str, name: str, *, english: bool, described: bool) 
     text = " ".join(text.split()).strip(" ,.?!") or "§"
     topic = re.sub("§(?:'s)?", "", text)
     if not re.search(rf"\b{_WH}\b|^{_AUXILIARY}\b", text, re.IGNORECASE):
-        text = f"What is the {topic.strip()} of §" if keywords(topic) else "What is §"
+        thing = re.sub(r"^(?=(?:on|for|with|in) )", "result ", topic.strip())
+        text = f"What is the {thing} of §" if keywords(topic) else "What is §"
     elif "§" not in text:
         text = re.sub(r"\bits\b", "§'s", re.sub(r"\bit\b", "§", text, count=1), count=1)
     text = text[0].upper() + text[1:]

@@ -19,7 +19,8 @@ _PRESENTS = re.compile(
 _OWN_WORK = re.compile(r"\b(?:we|our|here|th(?:is|e) (?:paper|work|study)|the authors)\b", re.I)
 _FIGURE = re.compile(
     r"(?<![\w.(-])\d(?!\)|D\b)|\(\d[\d.,]*[^\d)]|\b(?:two|three|four|five|six|seven|eight|nine|ten"
-    r"|eleven|twelve|twenty|hundreds?|thousands?|millions?|billions?|half|twice|double[sd]?"
+    r"|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|"
+    r"hundreds?|thousands?|millions?|billions?|half|twice|double[sd]?"
     r"|orders? of magnitude)\b",
     re.IGNORECASE,
 )

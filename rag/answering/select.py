@@ -17,6 +17,7 @@ from rag.retrieval.search import Hit
 from rag.retrieval.terms import covered, term_weights
 from rag.retrieval.understand import Query, is_detail
 from rag.retrieval.wording import describes_paper, keywords
+from rag.text.names import looks_like_name
 from rag.text.sentences import Span, sentence_spans
 
 ONE_PAPER_WORDS = 90
@@ -65,11 +66,14 @@ class Selector:
         """A name that the library does not know, if the question is about it."""
         if describes_paper(query.question) or len(keywords(query.subject)) > 12:
             return None
-        unknown = [mention for mention in query.others if mention.role == "unknown"]
+        short = len(keywords(query.subject)) <= 6
+        unknown = [
+            m for m in query.others if m.role == "unknown" and (short or not m.text.islower())
+        ]
         subjects = [m for m in unknown if not is_detail(query.question, m)]
         if query.wants_papers and len(keywords(query.subject)) > 4:
             return None
-        return next(iter(subjects or unknown * (len(keywords(query.subject)) <= 5)), None)
+        return next(iter(subjects or unknown * short), None)
 
     def _borrowed_name(self, query: Query) -> Mention | None:
         """A method that the question is about and that papers here only mention."""
@@ -83,7 +87,9 @@ class Selector:
         notices = [
             refusals.unknown_name(mention, self._library)
             for mention in query.others
-            if mention.role == "unknown" and not is_detail(query.question, mention)
+            if mention.role == "unknown"
+            and looks_like_name(mention.text)
+            and not is_detail(query.question, mention)
         ]
         for target in query.targets:
             bearers = [hit for hit in hits if hit.paper.id in target.paper_ids]
@@ -96,7 +102,7 @@ class Selector:
             bare = all(ask.is_overview for ask in asks(query, "it")) and len(query.targets) == 1
             for hit, chance in zip(bearers, chances, strict=True):
                 if bare or chance >= min(_RIVAL_FROM, max(chances)):
-                    papers[hit.paper] = _name_for(hit.paper, target)
+                    papers[hit.paper] = name_for(hit.paper, target)
         if not papers:
             return refusals.no_match(query, " ".join(notices))
         if len(papers) > _MOST_PAPERS:
@@ -107,7 +113,7 @@ class Selector:
     def _about_described(self, query: Query, hits: Sequence[Hit]) -> Answer:
         chances = softmax([hit.score for hit in hits])
         likely = hits[: 2 if len(hits) > 1 and chances[1] >= _RIVAL_FROM else 1]
-        answer = self._from_papers(query, {hit.paper: _name_for(hit.paper) for hit in likely})
+        answer = self._from_papers(query, {hit.paper: name_for(hit.paper) for hit in likely})
         if answer.status == "not_stated" and self.fit(query, hits[0]) < _CLOSE_FROM:
             return refusals.no_match(query)
         if len(answer.papers) > 1 and answer.sentences:
@@ -193,7 +199,7 @@ def _says(appraisal: Appraisal, needed: float) -> bool:
     return appraisal.stated is None or appraisal.stated >= needed
 
 
-def _name_for(paper: Paper, mention: Mention | None = None) -> str:
+def name_for(paper: Paper, mention: Mention | None = None) -> str:
     """What to call the paper in a question that is put to its abstract."""
     if mention and mention.text and mention.text in paper.abstract:
         return mention.text

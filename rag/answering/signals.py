@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rag.answering.asking import Ask
-from rag.answering.roles import RESULT, has_figure, main_sentence
+from rag.answering.roles import RESULT, has_figure, main_sentence, own_name
 from rag.library import Library
 from rag.models.encoder import load_encoder
 from rag.models.presets import SENTENCE_RANKER, SPAN_READER
@@ -23,7 +23,8 @@ _MOST_SENTENCES = 40
 _WANTS_FIGURE = re.compile(
     r"\bhow (?:much|many|big|large|long|fast|often|far|well|few|little|small|high|low|accurate)"
     r"|\b(?:percent\w*|share|fraction|scores?|accuracy|rate|speed-?up|gain|size|number|ratio|fps"
-    r"|latency|cost|improvement|margin|savings?|error|perplexity|precision|recall|count)\b",
+    r"|latency|cost|improvement|margin|savings?|error|perplexity|precision|recall|count"
+    r"|auroc|auc|fid|psnr|f1|bleu|iou|miou|mse|top-\d|faster|how (?:\w+ly))\b",
     re.IGNORECASE,
 )
 _WANTS_COUNT = re.compile(r"\bhow (?:many|big|large|long)\b|\b(?:size|number of|count)\b", re.I)
@@ -44,6 +45,10 @@ _SET_UP = re.compile(
     r"|hyper-?parameters?|rank|temperature|resolution|parameters|params|backbone|base model"
     r"|annotators|participants|layers|dimension\w*|memory|threshold|weight|cost|steps)\b",
     re.IGNORECASE,
+)
+_MEASURE = re.compile(r"\d ?(?:%|×|x\b|times|points?)|\d\.\d")
+_GENERIC = re.compile(
+    r"[A-Z]?[A-Z]LMs?|AI|ML|RL|[GC]PUs?(?:-\w+)?|Large|Language|Models?|Multimodal"
 )
 _NUMBER = re.compile(r"(?<![\w.-])\d+(?:[.,]\d+)*")
 
@@ -159,6 +164,22 @@ def absent_figures(ask: Ask, paper: Paper) -> list[str]:
     return [number for number in asked if number.replace(",", "") not in known]
 
 
+def _new_names(text: str, ask: Ask, paper: Paper) -> bool:
+    """Whether the text names something that is neither in the question nor a term of the field."""
+    known = name_key(f"{ask.text} {own_name(paper)}")
+    names = (word for word in WORD.findall(text) if looks_like_name(word) or word.istitle())
+    return any(name_key(n).rstrip("s") not in known and not _GENERIC.fullmatch(n) for n in names)
+
+
+def _is_counted(noun: str, abstract: str) -> bool:
+    """Whether a number stands shortly before the noun."""
+    words = abstract.split()
+    return any(
+        stems(noun) <= stems(word) and has_figure(" ".join(words[max(0, at - 4) : at + 1]))
+        for at, word in enumerate(words)
+    )
+
+
 def statement_features(
     ask: Ask, paper: Paper, signals: Signals, chances: list[float], library: Library
 ) -> Features:
@@ -170,7 +191,7 @@ def statement_features(
     weights = term_weights(ask.topic, library)
     gone = missing(weights, whole)
     key_stems = stems(key)
-    key_names = any(looks_like_name(word) or word.istitle() for word in WORD.findall(key))
+    key_names = _new_names(key, ask, paper)
     margin = max(row["margin"] for row in signals.features)
     specific = max(wants["figure"], wants["names"])
     counted = re.search(r"\bhow many (?:[\w-]+ )?([\w-]+s)\b", ask.text, re.IGNORECASE)
@@ -196,8 +217,12 @@ def statement_features(
         "no_figure_in_key": wants["figure"] * (not has_figure(key)),
         "no_figure_here": wants["figure"] * (not has_figure(sentence)),
         "no_digit_at_all": wants["figure"] * (not _NUMBER.search(paper.abstract)),
+        "no_result_figure": wants["figure"] * (1 - wants["count"]) * (not _MEASURE.search(whole)),
+        "counted_present": bool(counted) and _is_counted(counted[1], paper.abstract),
         "counted_absent": bool(counted) and not stems(counted[1]) <= stems(sentence),
         "no_name_in_key": wants["names"] * (not key_names),
+        "no_name_here": wants["names"] * (not _new_names(sentence.partition(" ")[2], ask, paper)),
+        "no_name_for_which": ask.text.startswith("Which") * (not key_names),
         "key_only_counts": (not wants["figure"]) * has_figure(key),
         "key_echoes": len(key_stems & stems(ask.text)) / max(len(key_stems), 1),
         "asks_to_list": bool(_COUNTED.search(ask.text)),

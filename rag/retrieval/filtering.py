@@ -19,6 +19,7 @@ _TRACK = re.compile(
     r"|(oral|spotlight|poster)(?= (?:papers?|presentations?|talks?)\b))",
     re.IGNORECASE,
 )
+_BEFORE_TRACK = re.compile(r"(?i)(?:^|\b(?:among|only|the|which|any|many|all|list|\d{4}) )$")
 _VENUE = re.compile(
     rf"\b(?:at|in|from) ([A-Z][A-Za-z]*[A-Z]\w*)(?: {_YEAR})?(?![\w-])"
     rf"|\b([A-Z][A-Za-z]*[A-Z]\w*)(?: {_YEAR})?(?= papers?\b)"
@@ -79,7 +80,10 @@ def _years(question: str, library: Library) -> Iterator[_Found]:
 
 def _venues(question: str, library: Library) -> Iterator[_Found]:
     for match in _TRACK.finditer(question):
-        yield match.span(), {"venue": (match[1] or match[2]).lower()}
+        track = (match[1] or match[2]).lower()
+        # "Movie posters" are a subject.
+        if track != "poster" or match[2] or _BEFORE_TRACK.search(question[: match.start(1)]):
+            yield match.span(), {"venue": track}
     for match in _VENUE.finditer(question):
         name, year = match[1] or match[3], match[2] or match[4]
         # "NLP" is in many a workshop's name, and is a subject all the same.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rag.library import Library
 from rag.paper import Paper
 from rag.retrieval.language import is_english
-from rag.retrieval.terms import covered, term_weights
+from rag.retrieval.terms import covered, missing, stems, term_weights
 
 _CHANGE = re.compile(
     r"\b(?:forget (?:that|it)|never ?mind|(?:new|different|another|unrelated) "
@@ -19,6 +19,7 @@ _REFERS_BACK = re.compile(
     re.IGNORECASE,
 )
 _CARRIES_ON = re.compile(r"^(?:(?:ok|okay),? )?(?:and|but|so|also|(?:what|how) about)\b", re.I)
+_DEFINITION = re.compile(r"(?:what (?:is|are)|who is|explain|tell me about|define) (?!the\b)", re.I)
 _FRAGMENT = 4
 _LONG_QUESTION = 9
 
@@ -34,15 +35,20 @@ def continues(question: str, focus: Sequence[Paper], library: Library, *, new_na
         return False
     if not weights or not is_english(question):
         return not weights or len(question) < 20
-    here = max(covered(weights, f"{paper.title} {paper.abstract}") for paper in focus)
-    if here >= 0.5 or (_CARRIES_ON.search(question) and len(weights) <= _FRAGMENT):
+    text = " ".join(f"{paper.title} {paper.abstract}" for paper in focus)
+    fragment = len(weights) <= _FRAGMENT
+    if covered(weights, text) >= 0.5 or (fragment and _CARRIES_ON.search(question)):
         return True
-    if re.match(r"(?:what (?:is|are)|who|explain|tell me about|define) (?!the\b)", question, re.I):
-        return False
-    hits = library.keyword_search(list(weights), 5)
-    others = library.get_many([id_ for id_, _ in hits])
-    titled = max((covered(weights, paper.title) for paper in others), default=0)
-    if len(weights) > 1 and titled >= 0.75:
+    if _DEFINITION.match(question):
         return False
     unheard_of = library.document_frequency(list(weights)).count(0)
-    return len(weights) <= _FRAGMENT and (not unheard_of or len(question.split()) <= _FRAGMENT)
+    # "the games" are the paper's games, if it has any.
+    known = (stems(noun) <= stems(text) for noun in re.findall(r"\bthe (\w+)", question))
+    if fragment and any(known) and unheard_of < 2:
+        return True
+    new_words = missing(weights, text)
+    hits = library.keyword_search(list(new_words), 5, titles_only=True)
+    titles = [paper.title for paper in library.get_many([id_ for id_, _ in hits])]
+    if len(new_words) > 1 and any(covered(new_words, title) >= 0.75 for title in titles):
+        return False
+    return fragment and (not unheard_of or len(question.split()) <= _FRAGMENT)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from rag.library import Library
 from rag.paper import Paper
-from rag.retrieval.spelling import is_everyday_word, mend_name
+from rag.retrieval.spelling import is_english_word, is_everyday_word, mend_name, mend_words
 from rag.retrieval.wording import STOP_WORDS, keywords
 from rag.text.names import WORD, Name, looks_like_name, name_key
 
@@ -111,17 +111,26 @@ def _by_name(question: str, library: Library, taken: list[Mention]) -> Iterator[
             if not keywords(text) and not looks_like_name(text):
                 continue
             uses = library.named(name_key(text), limit=60)
-            owners = tuple(id_ for id_, name in uses if name.introduced)
+            own = _owners(uses, library)
+            owners = tuple(id_ for id_, _ in own)
             if not owners:
                 continue
             if _is_the_name(text, uses, len(owners), library, opens=start == 0):
-                own = [(id_, name) for id_, name in uses if name.introduced]
                 # "SoLA" is not "SOLA", where the user takes the trouble.
                 exact = [use for use in own if use[1].text == text and not text.isupper()]
                 ids = tuple(id_ for id_, _ in (exact or own))
                 yield Mention(own[0][1].text, start, end, "paper", ids, _expansions(uses))
-            elif size == 1 and len(uses) - len(owners) <= _MOST_MENTIONS:
+            elif size == 1 and library.document_frequency([text])[0] <= 2 * _MOST_MENTIONS:
                 yield Mention(text, start, end, "maybe", owners)
+
+
+def _owners(uses: list[tuple[str, Name]], library: Library) -> list[tuple[str, Name]]:
+    """Of a name that others use too, a passing "we design a loss (MSE)" makes no owner."""
+    own = [(id_, name) for id_, name in uses if name.introduced]
+    if len(uses) - len(own) < 2:
+        return own
+    papers = {paper.id: paper for paper in library.get_many([id_ for id_, _ in own])}
+    return [(i, name) for i, name in own if i in papers and _times_used(papers[i], name.text) > 1]
 
 
 def _is_the_name(
@@ -133,13 +142,16 @@ def _is_the_name(
     if len(words) > 1 and name_key(text) != name_key(" ".join(w for w in words if keywords(w))):
         # "a gent" is not "Agent", though "Rubrics as Rewards" is itself.
         return any(name.text.lower() == text.lower() for _, name in uses)
+    if text[0].islower() and any(name.text == text and not name.introduced for _, name in uses):
+        return False  # mAP is not MAP.
     if any(looks_like_name(word) for word in words) and not any(map(str.islower, words)):
         return True
     others = library.document_frequency([text])[0] - len(uses)
     if not text[0].islower() and not words[-1].islower() and not opens:
         return others <= _MOST_MENTIONS
-    everyday = all(is_everyday_word(part, library) for part in re.split(r"[ -]", text))
-    return others <= (0 if everyday else 2) and not (everyday and len(words) == 1)
+    parts = re.split(r"[ -]", text)
+    everyday = all(is_everyday_word(part, library) for part in parts)
+    return others <= (0 if everyday else 2) and not (everyday and len(parts) == 1)
 
 
 def _without_a_paper(question: str, library: Library, taken: list[Mention]) -> Iterator[Mention]:
@@ -158,27 +170,45 @@ def _without_a_paper(question: str, library: Library, taken: list[Mention]) -> I
             if meant := mend_name(text, library):
                 for found in _by_name(f" {meant}", library, []):
                     yield replace(found, start=word.start(), end=word.end(), typed=text)
-            elif coined and not re.search(r"-[a-z]+$", text):
+            elif (coined and not re.search(r"-[a-z]+$", text)) or _is_new_word(text, library):
                 yield Mention(text, *word.span(), "unknown")
+        elif text.istitle() and word.start() and not is_everyday_word(text, library):
+            users = [id_ for id_, _ in library.keyword_search([text], 2)]
+            if len(users) == 1:
+                yield Mention(text, *word.span(), "maybe", tuple(users))
+
+
+def _is_new_word(text: str, library: Library) -> bool:
+    """A name typed in lower case: in no paper, no dictionary, and no slip from a known word."""
+    parts = [part for part in text.split("-") if len(part) > 5 and part.isascii()]
+    return any(
+        not library.document_frequency([part])[0]
+        and not is_english_word(part, library)
+        and mend_words(part, library) == part
+        for part in parts
+    )
 
 
 def _mentioned(word: re.Match[str], uses: list[tuple[str, Name]], library: Library) -> Mention:
     ids = tuple(id_ for id_, _ in uses)
     mention = Mention(uses[0][1].text, *word.span(), "mentioned", ids, _expansions(uses))
-    if len(ids) > 2:
+    if len(ids) > 3:
         return mention
     # The rules for "we propose X" miss some names. A paper that keeps using a rare one owns it.
-    key = name_key(word[0])
-    owners = tuple(paper.id for paper in library.get_many(ids) if _dwells_on(paper, key))
+    owners = tuple(paper.id for paper in library.get_many(ids) if _dwells_on(paper, word[0]))
     return replace(mention, role="paper", paper_ids=owners) if len(owners) == 1 else mention
 
 
-def _dwells_on(paper: Paper, key: str) -> bool:
-    def uses(text: str) -> int:
-        return sum(name_key(word) == key for word in WORD.findall(text))
-
+def _dwells_on(paper: Paper, name: str) -> bool:
     background = paper.abstract.partition(". ")[0]
-    return uses(f"{paper.title} {paper.abstract}") >= 2 and not uses(background)
+    acts = re.search(rf"[.,] {re.escape(name)} (?:\w+ly )?[a-z]+s\b", paper.abstract, re.I)
+    at_home = bool(acts) or _times_used(paper, name) > 2
+    return at_home and name_key(name) not in name_key(background)
+
+
+def _times_used(paper: Paper, name: str) -> int:
+    spelled = r"\W?".join(re.findall(r"[^\W_]|\+", name))
+    return len(re.findall(rf"(?<!\w){spelled}(?!\w)", f"{paper.title} {paper.abstract}", re.I))
 
 
 def _expansions(uses: list[tuple[str, Name]]) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ def is_everyday_word(word: str, library: Library) -> bool:
 
 def _mended(word: str, library: Library) -> str | None:
     candidates = [re.sub(british, american, word) for british, american in _BRITISH]
-    if not is_everyday_word(word, library):
+    if not is_english_word(word, library):
         candidates += _one_slip_from(word)
     if common := next((near for near in candidates if near in STOP_WORDS), None):
         return common
@@ -40,6 +40,12 @@ def _mended(word: str, library: Library) -> str | None:
     tokens = library.embedder.count_tokens([near for _, near in found])
     best = max(zip(found, tokens, strict=True), key=lambda x: (x[0][0], -x[1]), default=None)
     return best[0][1] if best else None
+
+
+def is_english_word(word: str, library: Library) -> bool:
+    """An everyday word, or a form of one such as "weakest"."""
+    plain = re.sub(r"(?:i?est|i?er|i?ly|y|ness|ed|ing|s)$", "", word)
+    return is_everyday_word(word, library) or (len(plain) > 3 and is_everyday_word(plain, library))
 
 
 def _one_slip_from(word: str) -> list[str]:

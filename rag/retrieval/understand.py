@@ -17,6 +17,7 @@ from rag.text.clean import clean_text
 from rag.text.names import name_key
 
 MAX_QUESTION_CHARACTERS = 4000
+_SHORT_QUESTION = 4
 
 _CONTRAST = re.compile(
     r"\b(?:vs|versus|compar\w+|diff?e?ren\w+|differs?|each|both|contrast|unlike|between)\b|区别|比较",
@@ -69,6 +70,12 @@ def understand(
     targets = [] if wants_papers else _asked_about(text, unnamed, mentions, library)
     if not wants_papers and not wording.describes_paper(unnamed):
         targets = _with_focus(text, targets, mentions, conversation, library)
+    if wording.may_ask_for_papers(unnamed):
+        about_target = len(wording.keywords(unnamed)) <= _SHORT_QUESTION and not re.search(
+            r"\b(?:like|similar|alternatives?|than|anything (?:on|about))\b", text, re.IGNORECASE
+        )
+        targets = targets if about_target else []
+        wants_papers = not targets
     others = tuple(mention for mention in mentions if mention not in targets)
     notices = [*describe_filters(filters, library), *_name_notices(targets, others)]
     subject = wording.subject(text)
@@ -115,7 +122,7 @@ def _asked_about(
     joined = any(_JOINED.fullmatch(text[a.end : b.start]) for a in named for b in named)
     if joined or _CONTRAST.search(unnamed):
         return [m for m in named if not any(set(o.paper_ids) < set(m.paper_ids) for o in named)]
-    for mention in named:
+    for mention in sorted(named, key=lambda m: is_detail(text, m)):
         if all(_speaks_of(mention.paper_ids, other, library) for other in named):
             return [mention]
     return [m for m in named if not is_detail(text, m)] or named

@@ -17,7 +17,7 @@ _LINK = (
 _ASKS_FOR = (
     r"(?:(?:can|could|would) (?:you|u) )?(?:please )?(?:recommend|suggest|find|show|list|give"
     r"|name|point|direct|refer|provide|identify)(?: me)?(?: to| towards?| with)?"
-    r"|(?:i am |i'm |im )?(?:looking|searching) for|i need|i want|where (?:can|could|might) i "
+    r"|(?:i am |i'm |im )?(?:looking|searching) for|(?:i )?(?:need|want)|where (?:can|could|might) i "
     r"(?:find|read)|do you know(?: of)?|are you aware of"
 )
 _REQUEST = re.compile(
@@ -31,7 +31,7 @@ _OPENING_REQUEST = re.compile(
     rf"^(?:(?:is|are) there(?: something| anything)?|something|anything|any"
     rf"|(?:(?:can|could|would) you )?(?:please )?(?:recommend|suggest|find(?: me)?)"
     rf"|(?:i am |i'm |im )?(?:looking|searching) for|i need|where can i find"
-    rf"|{_WORKS}(?= (?:on|about) ))\b ?{_LINK}",
+    rf"|{_WORKS}(?= (?:on|about|where|that) ))\b ?{_LINK}",
     re.IGNORECASE,
 )
 _POINTER = re.compile(
@@ -42,9 +42,10 @@ _POINTER = re.compile(
 _DESCRIPTION = re.compile(
     r"\b(?:the|that|a|one) (?:[\w/-]+ ){0,5}?(?:paper|work|study|method|benchmark|dataset|model"
     r"|approach|framework|system|one) (?:that|which|where|whose|on (?-i:(?=[a-z]))|about"
-    r"|(?!us|train|thing|dur)\w{3,}ing )|^(?:someone|somebody|there's a|there is a)\b|有篇|那篇",
+    r"|(?!us|train|thing|dur)\w{3,}ing )|^(?:someone|somebody|there's a|there is a)\b|有篇|那篇|那个",
     re.IGNORECASE,
 )
+_THEN_ASKS = re.compile(r"[:.–—-] (?:what|which|how)\b", re.IGNORECASE)
 _CHINESE_REQUEST = re.compile("有没有|哪篇|哪些论文|是否有")
 
 STOP_WORDS = frozenset(
@@ -62,8 +63,12 @@ CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 
 def asks_for_papers(question: str) -> bool:
     """True for "is there a paper that ...", where the paper itself is the answer."""
-    patterns = (_REQUEST, _OPENING_REQUEST, _CHINESE_REQUEST)
-    return any(pattern.search(question) for pattern in patterns)
+    return bool(_REQUEST.search(question) or _CHINESE_REQUEST.search(question))
+
+
+def may_ask_for_papers(question: str) -> bool:
+    """True for "anything on ..." and "is there a ...", which may also be put to one paper."""
+    return bool(_OPENING_REQUEST.search(question)) and not _THEN_ASKS.search(question)
 
 
 def subject(question: str) -> str:
@@ -92,5 +97,7 @@ def describes_paper(question: str) -> bool:
 
 
 def description_start(question: str) -> int:
+    """Where "the paper that ..." begins. "The model that X beats" is still about X."""
     found = _DESCRIPTION.search(question)
-    return found.start() if found else len(question)
+    of_a_paper = found and re.search(r"paper|work|study|some|there|篇", found[0], re.IGNORECASE)
+    return found.start() if found and of_a_paper else len(question)

@@ -10,7 +10,7 @@ NAMES_VERSION = 1
 
 WORD = re.compile(r"[A-Za-z0-9Ͱ-Ͽ²³À-ÖØ-öø-ÿ]+(?:[-‑–.^_][A-Za-z0-9Ͱ-Ͽ²³À-ÖØ-öø-ÿ]+)*\+*")
 _NAME = r"(?:[A-Z0-9Ͱ-Ͽ]|[a-z]{1,8}-?[A-Z])[\w+^-]{0,30}(?:\.\d+\w{0,9})?"
-_PHRASE = rf"{_NAME}(?: (?:(?:of|and|for|with|via|from|in|to) )?{_NAME}){{0,7}}"
+_PHRASE = rf"{_NAME}(?: (?:(?:of|and|for|with|via|from|in|to) )?{_NAME}){{0,7}}(?: v\d)?"
 _PRESENTS = (
     r"(?:[Ww]e|paper|work|authors|study) (?:\w{1,20} ){0,2}?"
     r"(?:propose|introduce|present|develop|release|design|construct|build|create|curate)s?"
@@ -18,7 +18,8 @@ _PRESENTS = (
 _CALLS = r" (?:called|named|dubbed(?: as)?|termed|coined|we (?:call|term|name)(?: it| this)?)"
 _INTRODUCTIONS = (
     re.compile(rf"(?:{_PRESENTS}(?: the)?|{_CALLS}) [“\"']?({_PHRASE})[”\"']?(?: ?\(({_NAME})\))?"),
-    re.compile(rf"{_PRESENTS} [^.(),]{{3,110}}\(({_NAME})\)"),
+    re.compile(rf"{_PRESENTS} (?:an? [^.(),]{{3,60}}, )?(?:(?! to )[^.(),]){{3,110}}\(({_NAME})\)"),
+    re.compile(rf"{_PRESENTS} {_NAME} and (?:[a-z]{{1,20}} ){{0,3}}({_NAME}),"),
     re.compile(rf"{_PRESENTS} an? [^.,]{{3,110}}, ({_NAME})(?:,| that| which| to| for|\.)"),
     re.compile(
         rf"(?:[Oo]ur|[Tt]he proposed|[Tt]he resulting) (?:\w{{1,20}} )?(?:method|model|approach"
@@ -62,6 +63,8 @@ def paper_names(title: str, abstract: str) -> list[Name]:
     """Every name in a paper, once."""
     expansions = dict(_expansions(abstract))
     introduced = {name_key(text): text for text in introduced_names(title, abstract)}
+    for key in [key for key in introduced if key in expansions]:
+        introduced.setdefault(name_key(expansions[key]), expansions[key])
     words = dict.fromkeys(WORD.findall(" ".join(_CAPITALISED.findall(f"{title} {abstract}"))))
     mentioned = {name_key(word): word for word in words if looks_like_name(word)}
     return [
@@ -90,11 +93,14 @@ def introduced_names(title: str, abstract: str) -> list[str]:
 
 def _title_names(title: str, abstract: str) -> Iterator[str]:
     head, colon, _ = title.partition(":")
+    if acronym := _ACRONYM.search(head):
+        head = head[: acronym.start()]
+        yield from [acronym[1]] if colon else []
     words = head.split()
     if not colon or not 0 < len(words) <= _LONGEST_TITLE_NAME:
         return
     # "Beyond Accuracy: ..." is a slogan. A name comes back in the abstract, or looks like one.
-    if len(words) == 1 or name_key(head) in name_key(abstract):
+    if len(words) == 1 or head.endswith("+") or name_key(head) in name_key(abstract):
         yield head.strip()
 
 
