@@ -91,7 +91,8 @@ class Assembly:
             return False
         if not self._keep_key_facts:
             return True
-        if any(found.paper_id == paper for found in key) and not is_key(quote, key):
+        keyed = [q for q in self.evidence.sentences if _paper_of(q) == paper and is_key(q, key)]
+        if keyed and quote not in keyed:
             return True
         # Words that nobody could check never push the evidence out.
         prose = " ".join(s.text for s in about if s.verdict != "unverified")

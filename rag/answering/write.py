@@ -12,6 +12,7 @@ from rag.answer import Answer, Checked, Draft
 from rag.answering import prompts
 from rag.answering.assembly import Assembly
 from rag.answering.budget import fit_prompt
+from rag.answering.coverage import is_key
 from rag.answering.drafting import Checker, Drafter, Judged, Restart
 from rag.answering.support.guards import is_english
 from rag.conversation import Conversation
@@ -63,7 +64,10 @@ def write_answer(
         # A question that names two papers makes a small model credit one with the other's work.
         plain = len(quotes) == 1 and len(evidence.question) <= _SMALL_PROMPT_QUESTION
         for paper, texts in quotes.items():
-            messages = prompts.small_prompt(paper, texts, evidence.question if plain else None)
+            if plain:
+                messages = prompts.small_prompt(paper, texts, evidence.question)
+            else:
+                messages = prompts.small_prompt(paper, _to_restate(paper, texts, evidence), None)
             yield _Job(messages, _SMALL_REPLY_TOKENS, [paper], 2 if plain else 1)
 
     return (yield from _write(llm, verifier, assembly, evidence.question, jobs() if quotes else ()))
@@ -113,6 +117,14 @@ def _write(
         return replace(assembly.evidence, notices=(*assembly.evidence.notices, notice), llm="none")
     yield from map(Checked, assembly.close())
     return assembly.answer(llm.name)
+
+
+def _to_restate(paper: Paper, texts: list[str], evidence: Answer) -> list[str]:
+    """As much as one sentence can keep: the key quotes, or else one that names the method."""
+    keyed = {quote.text for quote in evidence.sentences if is_key(quote, evidence.key)}
+    subject = prompts.subject_of(paper)
+    naming = [text for text in texts if subject in text]
+    return [text for text in texts if text in keyed] or (naming or texts)[:1]
 
 
 def _quotes_by_paper(evidence: Answer) -> dict[Paper, list[str]]:

@@ -103,6 +103,19 @@ def test_a_small_model_sees_one_papers_quotes_at_a_time():
     assert "Training is slow" not in first
 
 
+def test_a_contrast_restates_the_key_quote_and_drops_the_rest():
+    opening = Sentence("Training is slow.", "quoted", (cite(KESTREL, 1, 0, 17),))
+    llm = Scripted(FAST, SMALL)
+    _, answer = write(llm, evidence=replace(TWO, sentences=(opening, *TWO.sentences), key=ONE.key))
+    assert texts(answer) == [FAST, SMALL]
+    assert opening.text not in str(llm.prompts)
+
+
+def test_a_key_outside_the_quotes_does_not_excuse_them():
+    _, answer = write(Scripted("Kestrel is quick."), evidence=evidence_of(KESTREL, key="slow"))
+    assert texts(answer) == ["Kestrel is quick.", QUOTE]
+
+
 def test_a_paper_whose_sentence_fails_keeps_its_quote_and_its_place():
     _, answer = write(Scripted(FALSE, SMALL), Passes(SMALL), TWO)
     assert answer.text == f"“{QUOTE}” [1] {SMALL} [2]"
