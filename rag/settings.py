@@ -62,6 +62,9 @@ class Settings(BaseModel):
     )
     host: str = Field("127.0.0.1", description="The address that the server listens on.")
     port: int = Field(7860, ge=0, le=65535, description="The server's port; 0 picks a free one.")
+    password: SecretStr | None = Field(
+        None, min_length=1, description="The password that the server asks of every request."
+    )
     read_only: bool = Field(False, description="Turn off upload and removal in the page.")
 
     @property
