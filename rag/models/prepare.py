@@ -17,7 +17,7 @@ import numpy as np
 
 from rag.models.deberta import streamline
 from rag.models.original import Kind, Original, load_original
-from rag.models.quantise import levelled_int8, plain_int8
+from rag.models.quantise import blockwise_int8, levelled_int8, mixed_int8, plain_int8
 from rag.models.runtime import cpu_threads, onnx_session, run_onnx
 from rag.privacy import disable_telemetry
 
@@ -31,6 +31,17 @@ _PROBES = [
     ),
     ("How do plants sense drought?", "Roots release a peptide that closes the stomata of leaves."),
 ]
+# Three numbers a probe are too few to judge an entailment model by, unless every label occurs.
+_CLAIM_PROBES = [
+    (premise, claim)
+    for premise in (_PROBES[1][1], "Adam needs fewer steps and more memory than the optimiser.")
+    for claim in (
+        "The optimiser needs fewer steps than Adam.",
+        "The optimiser uses less memory than Adam.",
+        "Adam needs more memory.",
+        "The optimiser was tested on images.",
+    )
+]
 # Correlation with the original's output. Sound 8-bit copies of the default models pass it.
 _LEAST_AGREEMENT = 0.99
 
@@ -40,7 +51,8 @@ def prepare(kind: Kind, source: Path, target: Path) -> None:
     import torch
 
     original = load_original(kind, source)
-    probes = original.tokenizer.encode_batch(_PROBES)
+    entails = "entailment" in original.facts["labels"]
+    probes = original.tokenizer.encode_batch(_PROBES + _CLAIM_PROBES if entails else _PROBES)
     inputs = [(torch.tensor([probe.ids]), torch.tensor([probe.type_ids])) for probe in probes]
     with torch.no_grad():
         expected = _flat([original.module(*pair)[0].numpy() for pair in inputs])
@@ -51,11 +63,11 @@ def prepare(kind: Kind, source: Path, target: Path) -> None:
         forms: dict[str, Callable[[Path, Path], object]] = {
             "int8": plain_int8,
             "levelled int8": functools.partial(levelled_int8, probes=probes),
-            "float32": Path.replace,
         }
         if is_deberta:
-            # It loses much on real sentences, and a few probes can miss that.
-            del forms["int8"]
+            # The plainer forms lose much on real sentences, and a few probes can miss that.
+            forms = {"mixed int8": mixed_int8, "blockwise int8": blockwise_int8}
+        forms["float32"] = Path.replace
         for form, write in forms.items():
             write(exact, model)
             session = onnx_session(model, threads=cpu_threads())

@@ -1,4 +1,4 @@
-"""Two ways to give an ONNX encoder 8-bit matrix products."""
+"""Ways to give an ONNX encoder 8-bit matrix products."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from rag.models.runtime import cpu_threads, onnx_feed, onnx_session
+
+_BLOCK = 128
 
 
 def plain_int8(source: Path, target: Path) -> None:
@@ -91,3 +93,37 @@ def _channel_sizes(
         floor = max(float(np.median(typical)), 1e-9)
         sizes[name] = np.sqrt(np.maximum(typical / floor, 1)).astype(np.float32)
     return sizes
+
+
+def mixed_int8(source: Path, target: Path) -> None:
+    """For DeBERTa, whose huge values arise in the wide layer of each feed-forward block."""
+    blockwise_int8(source, target, only_wide=True)
+    plain_int8(target, target)
+
+
+def blockwise_int8(source: Path, target: Path, *, only_wide: bool = False) -> None:
+    """Nearly exact, but slow: weights and activations have a scale for each block of channels."""
+    import onnx
+    from onnx import helper, numpy_helper
+
+    model = onnx.load(source)
+    graph = model.graph
+    weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
+    for node in graph.node:
+        if node.op_type != "MatMul" or (weight := weights.get(node.input[1])) is None:
+            continue
+        depth, width = weight.dims
+        if depth % _BLOCK or (only_wide and depth <= width):
+            continue
+        blocks = numpy_helper.to_array(weight).T.reshape(width, -1, _BLOCK)
+        scales = np.maximum(np.abs(blocks).max(axis=-1), np.float32(1e-9)) / 127
+        codes = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
+        weight.CopyFrom(numpy_helper.from_array(codes, weight.name))
+        graph.initializer.append(numpy_helper.from_array(scales, f"{weight.name}/scales"))
+        shape = {"K": depth, "N": width, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
+        inputs = [*node.input, f"{weight.name}/scales"]
+        node.CopyFrom(
+            helper.make_node("MatMulNBits", inputs, node.output, domain="com.microsoft", **shape)
+        )
+    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    onnx.save(model, target)
