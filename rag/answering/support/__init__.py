@@ -1,0 +1,1 @@
+"""Whether an abstract supports a sentence: the parts that code can check, and the premises."""
