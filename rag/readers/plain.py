@@ -29,7 +29,8 @@ _SECTIONS = (
 _SECTION_HEADING = re.compile(rf"(?i)(?:background|objectives?|aims?|purpose|{_SECTIONS}):?")
 # No abstract opens with these.
 _CONTINUATION = re.compile(
-    rf"\W{{0,2}}(?:(?i:(?:{_SECTIONS})\W{{0,2}}[:：])|(?:METHODS|RESULTS|CONCLUSIONS?) |(?:However|Moreover|Furthermore|Finally"
+    rf"\W{{0,2}}(?:(?i:(?:{_SECTIONS})\W{{0,2}}[:：])|(?:METHODS|RESULTS|CONCLUSIONS?) "
+    r"|(?:However|Moreover|Furthermore|Finally"
     r"|Specifically|Therefore|Additionally|In addition|Overall),|To (?:this end|(?:address|bridge"
     r"|fill|tackle|overcome) (?:this|these))|(?:Our |The )?[Cc]ode (?:is|and|will)\b"
     r"|(?:Extensive e|E)xperiments (?:on|show|demonstrate|across))"

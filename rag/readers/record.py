@@ -1,5 +1,6 @@
 """What every format's reader yields, and how that becomes a Paper."""
 
+import functools
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -112,7 +113,13 @@ def _line(value: Any) -> str:
         return ""
     if isinstance(value, list):
         value = "; ".join(map(_text, value))
-    line = clean_text(_text(value)[: limits.FIELD_CHARACTERS])
+    return _cleaned_line(_text(value)[: limits.FIELD_CHARACTERS])
+
+
+# Venues, areas and keywords repeat from record to record.
+@functools.lru_cache(maxsize=2048)
+def _cleaned_line(text: str) -> str:
+    line = clean_text(text)
     return "" if _is_empty(line) else line
 
 

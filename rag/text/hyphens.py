@@ -1,6 +1,7 @@
 """Words that a PDF's line ends broke: "ca- nary" is one word, "ground- truth" a compound."""
 
 import re
+from collections import Counter
 
 _BREAK = re.compile(r"-(?<=[^\W_]-)(\s{1,20})(?=([^\W_]{1,40})(-?))")
 _WORD_BEFORE = re.compile(r"(-?)([^\W_]+)$")
@@ -26,18 +27,19 @@ _COMPOUND_STARTS = frozenset(
     memory parameter risk dose health age cell follow double meta semi quasi pseudo""".split()
 )
 _COMPOUND_ENDS = frozenset(
-    """based driven aware specific level free like scale wise centric oriented related dependent
-    independent agnostic guided grained tuning tuned trained training shot step time term world
-    efficient effective intensive invariant induced mediated associated controlled supervised
-    generated augmented conditioned weighted aligned grounded preserving making solving quality
-    dimensional source truth order range resource language domain task class layer stage""".split()
+    """alpha beta gamma dependence negative positive treated deficient binding based driven aware
+    specific level free like scale wise centric oriented related dependent independent agnostic
+    guided grained tuning tuned trained training shot step time term world efficient effective
+    intensive invariant induced mediated associated controlled supervised generated augmented
+    conditioned weighted aligned grounded preserving making solving quality dimensional source truth
+    order range resource language domain task class layer stage""".split()
 )
 
 
 def mend_hyphens(text: str) -> str:
     if "- " not in text and text.isprintable():
         return text
-    known: set[str] = set()
+    known: Counter[str] = Counter()
 
     def mend(match: re.Match[str]) -> str:
         before = _WORD_BEFORE.search(text[max(0, match.start() - _LONGEST_WORD) : match.start()])
@@ -45,7 +47,8 @@ def mend_hyphens(text: str) -> str:
             return match[0]
         if not known:
             words = re.findall(r"[\w-]+", text.lower())
-            known.update(words, (part for word in words for part in word.split("-")))
+            known.update(words)
+            known.update(part for word in words if "-" in word for part in word.split("-"))
         joint = _joint(
             before[2],
             match[2],
@@ -59,13 +62,14 @@ def mend_hyphens(text: str) -> str:
 
 
 def _joint(
-    left: str, right: str, known: set[str], *, line_end: bool, in_compound: bool
+    left: str, right: str, known: Counter[str], *, line_end: bool, in_compound: bool
 ) -> str | None:
     """What belongs between the two parts, or None to leave them apart."""
     if right in _FUNCTION_WORDS and not in_compound:
         return None
     plain = left.isalpha() and left[1:].islower() and right.isalpha() and right.islower()
-    if not plain or (left[0].isupper() and len(left) < 3 and not line_end):
+    is_symbol = len(left) < 3 and (left[0].isupper() or not re.search("[aeiouy]", left))
+    if not plain or (is_symbol and not line_end):
         # Within a line, "CD4- cells" and "Cl- channel" have a minus sign.
         return "-" if line_end else None
     left = left.lower()
@@ -75,4 +79,6 @@ def _joint(
         return ""
     adverb = left.endswith("ly") and len(left) > 5
     compound = left in _COMPOUND_STARTS or right in _COMPOUND_ENDS or right in _FUNCTION_WORDS
-    return "-" if compound or adverb else ""
+    # A part that the text also uses elsewhere is a word of its own.
+    repeated = len(left) > 4 and len(right) > 4 and max(known[left], known[right]) > 1
+    return "-" if compound or adverb or repeated else ""

@@ -24,7 +24,7 @@ _ANGLED_LINK = re.compile(r"<(\x00\d+\x01)>")
 _STRONGEST = re.compile(r"\*\*\*(?![pP] ?[<=])([^\s*](?:[^*]{0,400}[^\s*])?)\*\*\*")
 _STRONG = re.compile(
     # Not a power (x**2), and not the stars of significance (**p < 0.01).
-    r"\*\*(?<![\\*]\*\*)(?!(?<=\w\*\*)\d|[pP] ?[<=])"
+    r"\*\*(?<![\\*]\*\*)(?!(?<=\w\*\*)[\d(]|[pP] ?[<=])"
     r"((?:\*(?=\w))?[^\s*](?:[^*]|\*(?!\*)){0,600}?\*?)\*\*(?!\*?[pP] ?[<=])"
 )
 _EMPHASIS = (

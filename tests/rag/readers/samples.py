@@ -35,7 +35,8 @@ SAMPLES = {
      Bo Wu and others",
   journal = bee # " Letters", year = 2021, doi = {{{DOI}}},
   % note = {{left out,
-  abstract = {{Bees near cafés carried 12\\% more pollen---about \\$5 worth. We weighed 300 of them.}}
+  abstract = {{Bees near cafés carried 12\\% more pollen---about \\$5 worth.
+    We weighed 300 of them.}}
 }}
 @misc{{
   title = {{Wasps}}
@@ -99,7 +100,8 @@ EF""",
     f"%J {VENUE}\n%R {DOI}\n%X {ABSTRACT}\n\n%0 Book\n%T Wasps\n",
     "refworks": f"RT Journal Article\nA1 van Dam, Zoë;Wu, Bo\nT1 {TITLE}\nJF {VENUE}\nYR 2021\n"
     f"DO {DOI}\nAB {ABSTRACT}\n\nRT Book\nT1 Wasps\n",
-    "cochrane": f"Record #1 of 2\nID: CN-1\nAU: van Dam, Zoë\nAU: Wu, Bo\nTI: {TITLE}\nSO: {VENUE}\n"
+    "cochrane": f"Record #1 of 2\nID: CN-1\nAU: van Dam, Zoë\nAU: Wu, Bo\nTI: {TITLE}\n"
+    f"SO: {VENUE}\n"
     f"YR: 2021\nDOI: {DOI}\nAB: {ABSTRACT}\n\nRecord #2 of 2\nID: CN-2\nTI: Wasps\n",
     "pubmed-text": f"1. {VENUE}. 2021 May;3(1):1-9.\n\n{TITLE}\n\nZoë van Dam(1), Bo Wu(2).\n\n"
     f"Author information:\n(1)A hive.\n\n{ABSTRACT}\n\n© 2021 The authors.\n\nDOI: {DOI}\n"
@@ -111,7 +113,8 @@ EF""",
     f'{TITLE};"van Dam, Zoë; Wu, Bo";03.05.2021;{VENUE};{DOI};{ABSTRACT}\n;;;;;\nWasps;;;;;NA\n',
     "embase": "Title,Author Names,Source,DOI,Abstract\n"
     f'{TITLE},"van Dam, Zoë, Wu, Bo",{VENUE} (2021) 3:1 (1-9),{DOI},{ABSTRACT}\nWasps,,,,\n',
-    "markdown-table": "# Bees\n\n| title | authors | year | venue | doi | abstract |\n|--|--|--|--|--|--|\n"
+    "markdown-table": "# Bees\n\n| title | authors | year | venue | doi | abstract |\n"
+    "|--|--|--|--|--|--|\n"
     f"| {TITLE} | Zoë van Dam and Bo Wu | 2021 | {VENUE} | {DOI} | {ABSTRACT} |\n| Wasps ||||||\n",
     "labelled": f"Title: {TITLE}\nAuthors: Zoë van Dam, Bo Wu\nYear: 2021\nVenue: {VENUE}\n"
     f"DOI: {DOI}\nAbstract: {ABSTRACT}\n\nTitle: Wasps\n",

@@ -64,7 +64,7 @@ def test_a_venue_arrives_page_by_page_and_only_once(openreview, library):
 
 def test_a_long_rate_limit_stops_the_fetch_and_the_next_run_resumes(openreview, library):
     openreview.faults[3] = (429, "", ("Retry-After", "1800"))
-    with pytest.raises(CitewellError, match="30 minutes. The first 2 records are stored"):
+    with pytest.raises(CitewellError, match=r"30 minutes\. The first 2 records are stored"):
         openreview.fetch()
     report = openreview.fetch()
     assert (report.added, report.unchanged, len(library)) == (3, 0, 5)
