@@ -5,6 +5,7 @@
 The papers and the embedder are synthetic. The store, Chroma and the kills are real.
 """
 
+import itertools
 import json
 import random
 import subprocess
@@ -13,13 +14,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import click
+import psutil
 
 from evals.synthetic import WordHashEmbedder, synthetic_papers
-from rag.library import Library
+from rag.library import Library, chroma
 from rag.paper import Paper
 from rag.settings import Settings
 
@@ -35,9 +36,12 @@ _STAGES = {
 }
 # The longest wait after a stage begins, for each paper of the run.
 _SECONDS_A_PAPER = {"starting": 1e-5, "reading": 1e-3, "embedding": 4e-4, "chroma": 4e-4}
-_FLUSHED_FILE = "index_metadata.pickle"
+_FLUSHED_FILE = "chroma/*/*/index_metadata.pickle"
 _WINDOW = 120  # Two chunks to a paper, so that half a paper would show.
 _PROBES = 40
+_CHUNKS_TO_A_FLUSH = 25  # Far fewer than usual, for many flushes to aim at.
+_MOST_TRIES = 20
+_SETTINGS = Settings.model_validate({})  # The defaults, whatever the environment says.
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,10 @@ def soak_round(folder: Path, moment: str, papers: int, *, before: int, seed: int
     expected = list(synthetic_papers(papers, seed=seed))
     embedder = _embedder()
     if before:
-        with Library.open(folder, Settings(), create=True, embedder=embedder) as library:
+        with Library.open(folder, _SETTINGS, create=True, embedder=embedder) as library:
             library.add(expected[:before])
     killed, acknowledged = _kill_an_add(folder, moment, papers, seed)
-    with Library.open(folder, Settings(), create=True, embedder=embedder) as library:
+    with Library.open(folder, _SETTINGS, create=True, embedder=embedder) as library:
         held = list(library.papers())
         faults = list(_faults(library, held))
         if held != expected[: len(held)] or len(held) < max(before, acknowledged):
@@ -78,6 +82,7 @@ def soak_round(folder: Path, moment: str, papers: int, *, before: int, seed: int
 
 def add_in_this_process(folder: str, papers: str, seed: str) -> None:
     """The victim. It names each stage on standard output, so that a kill can be aimed."""
+    chroma.BATCH = _CHUNKS_TO_A_FLUSH
     embedder = _embedder()
     records = list(synthetic_papers(int(papers), seed=int(seed)))
 
@@ -85,7 +90,7 @@ def add_in_this_process(folder: str, papers: str, seed: str) -> None:
         print(json.dumps([stage, done]), flush=True)
 
     report("Opening")
-    library = Library.open(Path(folder), Settings(), create=True, embedder=embedder)
+    library = Library.open(Path(folder), _SETTINGS, create=True, embedder=embedder)
     report("Opened")
     library.add(records, progress=report)
 
@@ -101,8 +106,7 @@ def _embedder() -> WordHashEmbedder:
 
 
 def _kill_an_add(folder: Path, moment: str, papers: int, seed: int) -> tuple[bool, int]:
-    """Whether the kill came before the add's end, and how many papers it had reported."""
-    flushed = _flushes(folder)
+    """Whether the kill hit its moment, and how many papers the add had reported."""
     with start_add(folder, papers, seed) as process:
         assert process.stdout is not None
         lines = []
@@ -111,19 +115,35 @@ def _kill_an_add(folder: Path, moment: str, papers: int, seed: int) -> tuple[boo
             if json.loads(line)[0] == _STAGES[moment]:
                 break
         if moment == "flush":
-            while process.poll() is None and _flushes(folder) == flushed:
-                pass
+            _freeze_in_flush(folder, process)
         else:
             time.sleep(random.Random(seed).random() * _SECONDS_A_PAPER[moment] * papers)
-        running = process.poll() is None
+        hit = process.poll() is None
         process.kill()
         lines += process.stdout.readlines()
+    if moment == "flush":
+        hit = any(map(_torn, folder.glob(_FLUSHED_FILE)))
     events = [json.loads(line) for line in lines if line.endswith("\n")]
-    return running, max((done for stage, done in events if stage == "Reading papers"), default=0)
+    return hit, max((done for stage, done in events if stage == "Reading papers"), default=0)
 
 
-def _flushes(folder: Path) -> list[int]:
-    return [path.stat().st_mtime_ns for path in folder.glob(f"chroma/*/*/{_FLUSHED_FILE}")]
+def _freeze_in_flush(folder: Path, process: "subprocess.Popen[str]") -> None:
+    """The file is torn for under a millisecond, so freeze at each change and look again."""
+    victim = psutil.Process(process.pid)
+    while process.poll() is None and not (paths := list(folder.glob(_FLUSHED_FILE))):
+        time.sleep(0.01)
+    while process.poll() is None:
+        if _torn(paths[0]):
+            victim.suspend()
+            time.sleep(0.05)
+            if _torn(paths[0]):
+                return
+            victim.resume()
+        time.sleep(0.0001)
+
+
+def _torn(path: Path) -> bool:
+    return not path.read_bytes().endswith(b".")  # Every whole pickle does.
 
 
 def _faults(library: Library, papers: list[Paper]) -> Iterator[str]:
@@ -132,7 +152,7 @@ def _faults(library: Library, papers: list[Paper]) -> Iterator[str]:
     vectors = library.vectors([paper.id for paper in papers])
     if len(vectors) != len(papers) - library.pending() or {*map(len, vectors.values())} - {2}:
         yield "some paper has too few or too many vectors"
-    for paper in islice(papers[::-1], 0, None, len(papers) // _PROBES + 1):
+    for paper in papers[:: -(len(papers) // _PROBES + 1)]:
         by_title = library.keyword_search([paper.title], None, titles_only=True)
         if [id_ for id_, _ in by_title] != [paper.id]:
             yield f"keyword search does not find {paper.id} once"
@@ -153,22 +173,26 @@ def _searchable_in_chroma(folder: Path) -> int:
 @click.command(help=__doc__)
 @click.option("--kills", default=50, type=click.IntRange(1), show_default=True)
 @click.option("--papers", default=800, type=click.IntRange(10), show_default=True)
-def main(kills: int, papers: int) -> None:
-    rounds: list[Round] = []
-    seed = 0
-    while len(rounds) < kills:
-        moment = MOMENTS[len(rounds) % len(MOMENTS)]
+@click.option("--moment", "moments", type=click.Choice(MOMENTS), multiple=True, default=MOMENTS)
+def main(kills: int, papers: int, moments: tuple[str, ...]) -> None:
+    seeds = itertools.count()
+    failed = missed = 0
+    for number in range(kills):
+        moment = moments[number % len(moments)]
         # Every other round adds to a library that is already whole.
-        before = papers // 4 * (len(rounds) % 2)
-        with tempfile.TemporaryDirectory() as folder:
-            result = soak_round(Path(folder), moment, papers, before=before, seed=seed)
-        seed += 1
-        # An add that finished before its kill proves nothing, and is tried again.
-        if result.killed or result.faults:
-            rounds.append(result)
-            click.echo(f"{len(rounds):3} {moment:10} {'; '.join(result.faults) or 'whole'}")
-    failed = sum(bool(result.faults) for result in rounds)
-    click.echo(f"{kills} kills, {failed} with faults (synthetic papers and embedder)")
+        before = papers // 4 * (number % 2)
+        for seed in itertools.islice(seeds, _MOST_TRIES):
+            with tempfile.TemporaryDirectory() as folder:
+                result = soak_round(Path(folder), moment, papers, before=before, seed=seed)
+            if result.killed or result.faults:
+                break
+            missed += 1
+        else:
+            raise click.ClickException(f"No kill hit the {moment}. Try more --papers.")
+        failed += bool(result.faults)
+        click.echo(f"{number + 1:3} {moment:10} {'; '.join(result.faults) or 'whole'}")
+    click.echo(f"{kills} kills, {failed} with faults; {missed} more came late and were repeated.")
+    click.echo("The papers and the embedder are synthetic.")
     sys.exit(bool(failed))
 
 
