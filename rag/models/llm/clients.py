@@ -1,6 +1,8 @@
 """LangChain's own chat model for each provider, held to one server and one key."""
 
+import socket
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -36,9 +38,24 @@ Connection = tuple["BaseChatModel", Callable[[], None]]
 
 
 def connect(request: Request) -> Connection:
-    return {"ollama": _ollama, "openai": _openai, "anthropic": _anthropic}[
-        request.endpoint.provider
-    ](request)
+    streams: list[Any] = []
+
+    def note_stream(event: str, details: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            streams.append(details["return_value"])
+
+    def hang_up() -> None:
+        # Closing a socket does not wake the thread that is reading it; shutting it down does.
+        for stream in streams:
+            with suppress(OSError):
+                stream.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
+        close()
+
+    http = http_options(request.endpoint, request.timeout)
+    http["event_hooks"]["request"].append(lambda sent: sent.extensions.update(trace=note_stream))
+    build = {"ollama": _ollama, "openai": _openai, "anthropic": _anthropic}
+    chat, close = build[request.endpoint.provider](request, http)
+    return chat, hang_up
 
 
 def http_options(endpoint: Endpoint, timeout: float) -> dict[str, Any]:
@@ -57,11 +74,11 @@ def http_options(endpoint: Endpoint, timeout: float) -> dict[str, Any]:
     }
 
 
-def _openai(request: Request) -> Connection:
+def _openai(request: Request, http: dict[str, Any]) -> Connection:
     import openai
     from langchain_openai import ChatOpenAI
 
-    client = openai.DefaultHttpxClient(**http_options(request.endpoint, request.timeout))
+    client = openai.DefaultHttpxClient(**http)
     options: dict[str, Any] = {
         "model": request.model,
         "base_url": request.endpoint.url,
@@ -85,11 +102,11 @@ def _openai(request: Request) -> Connection:
     return ChatOpenAI(**options), client.close
 
 
-def _anthropic(request: Request) -> Connection:
+def _anthropic(request: Request, http: dict[str, Any]) -> Connection:
     import anthropic
     from langchain_anthropic import ChatAnthropic
 
-    client = anthropic.DefaultHttpxClient(**http_options(request.endpoint, request.timeout))
+    client = anthropic.DefaultHttpxClient(**http)
     options: dict[str, Any] = {
         "model": request.model,
         "base_url": request.endpoint.url,
@@ -104,7 +121,7 @@ def _anthropic(request: Request) -> Connection:
     return ChatAnthropic(**options), client.close
 
 
-def _ollama(request: Request) -> Connection:
+def _ollama(request: Request, http: dict[str, Any]) -> Connection:
     from langchain_ollama import ChatOllama
 
     chat = ChatOllama(
@@ -115,6 +132,6 @@ def _ollama(request: Request) -> Connection:
         num_predict=request.max_tokens,
         # Left unsaid, the server picks a small window and silently drops the start of the prompt.
         num_ctx=request.context,
-        sync_client_kwargs=http_options(request.endpoint, request.timeout),
+        sync_client_kwargs=http,
     )
     return chat, chat._client.close

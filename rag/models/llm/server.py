@@ -1,10 +1,9 @@
 """A model behind an Ollama, OpenAI-compatible or Anthropic server."""
 
 import re
-import threading
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from rag.models.llm.base import CAPABLE_PARAMETERS, LlmError, Message, Reply, untraced_chunks
 from rag.models.llm.clients import Request, connect, http_options
@@ -18,6 +17,7 @@ _FINISH_FIELDS = ("finish_reason", "stop_reason", "done_reason")
 _CUT_REASONS = ("length", "max_tokens", "model_context_window_exceeded")
 _REFUSED_REASONS = ("content_filter", "refusal")
 _MODEL_LISTS = {"ollama": "/api/tags", "openai": "/models", "anthropic": "/v1/models?limit=1000"}
+_HEARTBEAT_SECONDS = 0.5
 _TIMEOUTS_A_REPLY = 5  # Ends a reply that trickles for ever.
 _CHARACTERS_A_TOKEN = 10  # Generous. Ends a reply from a server that ignores max_tokens.
 
@@ -102,29 +102,33 @@ class ServerModel:
                 standard=standard,
             )
         )
-        allowed = min(self._timeout * _TIMEOUTS_A_REPLY, threading.TIMEOUT_MAX)
+        allowed = self._timeout * _TIMEOUTS_A_REPLY
         deadline = time.monotonic() + allowed
-        # Keep-alive lines satisfy the read time-out and never reach the loop below.
-        watchdog = threading.Timer(allowed, hang_up)
-        watchdog.daemon = True
-        watchdog.start()
         reason, room = None, max_tokens * _CHARACTERS_A_TOKEN
+        chunks = untraced_chunks(chat, messages)
+        # Reading blocks, and the caller must be able to give up on a silent server.
+        reader = ThreadPoolExecutor(1, "llm")
         try:
-            with closing(untraced_chunks(chat, messages)) as chunks:
-                for chunk in chunks:
-                    stated = (chunk.response_metadata.get(name) for name in _FINISH_FIELDS)
-                    reason = next(filter(None, stated), reason)
-                    yield chunk.text[:room]
-                    room -= len(chunk.text)
-                    if room < 0:
-                        return True
-        except Exception:
-            if time.monotonic() >= deadline:
-                raise LlmError(self._too_slow(allowed)) from None
-            raise
+            coming = reader.submit(next, chunks, None)
+            while True:
+                if time.monotonic() > deadline:
+                    raise LlmError(self._too_slow(allowed))
+                if not wait([coming], _HEARTBEAT_SECONDS).done:
+                    yield ""
+                    continue
+                if (chunk := coming.result()) is None:
+                    break
+                coming = reader.submit(next, chunks, None)
+                stated = (chunk.response_metadata.get(name) for name in _FINISH_FIELDS)
+                reason = next(filter(None, stated), reason)
+                yield chunk.text[:room]
+                room -= len(chunk.text)
+                if room < 0:
+                    return True
         finally:
-            watchdog.cancel()
             hang_up()
+            reader.submit(chunks.close)
+            reader.shutdown(wait=False)
         if reason is None:
             raise LlmError(self._broke_off())
         if reason in _REFUSED_REASONS:

@@ -72,7 +72,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         server.requests.append({"path": self.path, "headers": self._headers(), "body": body})
         if server.fault == "silent":
-            server.stopped.wait()
+            self.rfile.read(1)
+            server.hung_up.set()
         elif server.fault == "strict" and "chat_template_kwargs" in body:
             self._json(400, {"error": {"message": "Unknown parameter"}})
         elif server.status != 200:

@@ -115,6 +115,16 @@ def test_closing_the_stream_hangs_up(provider, server):
     assert server.hung_up.wait(10)
 
 
+@every_provider
+def test_a_silent_server_can_be_given_up(provider, server):
+    server.fault = "silent"
+    stream = model(provider, server).stream(HELLO, max_tokens=9)
+    while not server.requests:
+        assert next(stream) == ""
+    stream.close()
+    assert server.hung_up.wait(10)
+
+
 def test_limits_are_sent_under_the_names_that_servers_know(server):
     for provider in ("ollama", "openai"):
         list(model(provider, server, llm_context=2000).stream(HELLO, max_tokens=7))
