@@ -88,7 +88,7 @@ def _may_hold_papers(path: PurePath) -> bool:
 def _read_file(path: Path, columns: Columns) -> Results:
     try:
         size = path.stat().st_size
-        stream = io.BufferedReader(io.FileIO(path), HEAD_BYTES)
+        stream: io.BufferedReader = io.BufferedReader(io.FileIO(path), HEAD_BYTES)
     except OSError as error:
         yield Skipped(_shown(path), f"cannot be read ({error.strerror})")
         return
