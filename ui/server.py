@@ -1,44 +1,60 @@
-"""The web server: one FastAPI app under uvicorn, with the page mounted last."""
+"""The web server: the API and the page on one port, behind the same access checks."""
 
 import contextlib
 import errno
-import logging
 import socket
 import threading
 from collections.abc import Callable
 
 import uvicorn
 from fastapi import FastAPI
-from rag.engine import Engine
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from rag.errors import CitewellError
+from rag.engine import Engine
+from rag.errors import CitewellError, UsageError
 from rag.settings import Settings
+from ui.api.access import Access, is_loopback
+from ui.api.app import API_PATHS, api_app
+from ui.background import load_in_background
 from ui.page import mount_page
 
-_log = logging.getLogger(__name__)
+
+def create_app(engine: Engine) -> ASGIApp:
+    api = api_app(engine)
+    page = FastAPI(openapi_url=None, telemetry={"auto_configure": False})
+    mount_page(page, engine)
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        # Kept apart, because the page takes every path and would turn the API's 405 into a 404.
+        app = api if scope.get("path", "").startswith(API_PATHS) else page
+        await app(scope, receive, send)
+
+    return Access(route, engine.settings)
 
 
-def create_app(engine: Engine) -> FastAPI:
-    app = FastAPI(title="citewell", docs_url=None, redoc_url=None, openapi_url=None)
-    # The page takes every path, so other routes must come before it.
-    mount_page(app, engine)
-    return app
-
-
-def serve(settings: Settings, *, on_ready: Callable[[str], None]) -> None:
+def serve(
+    settings: Settings, *, on_ready: Callable[[str], None], allow_no_password: bool = False
+) -> None:
     """Serve until interrupted. `on_ready` gets the URL once requests are answered."""
-    with _listen(settings.host, settings.port) as listener:
-        engine = Engine(settings, create=True)
+    if not (is_loopback(settings.host) or settings.password or allow_no_password):
+        raise UsageError(
+            f"Other machines could use a server on {settings.host or 'every address'}. "
+            "Set CITEWELL_PASSWORD, or add --allow-no-password."
+        )
+    with (
+        _listen(settings.host, settings.port) as listener,
+        contextlib.closing(Engine(settings, create=True)) as engine,
+    ):
         engine.llm()  # A wrong --llm is refused before anything starts.
         config = uvicorn.Config(
-            create_app(engine), log_level="warning", timeout_graceful_shutdown=2
+            create_app(engine), log_level="warning", timeout_graceful_shutdown=2, ws="none"
         )
 
         class Server(uvicorn.Server):
             async def startup(self, sockets: list[socket.socket] | None = None) -> None:
                 await super().startup(sockets)
                 threading.Thread(target=on_ready, args=(_url(listener),), daemon=True).start()
-                threading.Thread(target=_load_models, args=(engine,), daemon=True).start()
+                load_in_background(engine)
 
         with contextlib.suppress(KeyboardInterrupt):
             Server(config).run([listener])
@@ -60,14 +76,3 @@ def _url(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def _load_models(engine: Engine) -> None:
-    """The page is up meanwhile, and answers with quotes until the LLM is ready."""
-    try:
-        engine.warm_up()
-        engine.index_in_background()
-        if llm := engine.llm():
-            llm.prepare()
-    except CitewellError as error:
-        _log.warning("%s", error)

@@ -1,4 +1,4 @@
-"""`citewell serve`: the chat page."""
+"""`citewell serve`: the chat page and the HTTP API."""
 
 import os
 import sys
@@ -13,11 +13,18 @@ from ui.cli.output import show
 
 @click.command("serve")
 @with_settings(*LIBRARY, *LLM, "other_llms", "host", "port", "read_only")
-def serve_command(settings: Settings) -> None:
-    """Open the chat page."""
+@click.option(
+    "--allow-no-password",
+    is_flag=True,
+    help="Serve an address that other machines can reach, although CITEWELL_PASSWORD is not set.",
+)
+def serve_command(settings: Settings, allow_no_password: bool) -> None:
+    """Serve the chat page and the HTTP API."""
+    from ui.background import exit_now
     from ui.server import serve
 
-    serve(settings, on_ready=_announce)
+    serve(settings, on_ready=_announce, allow_no_password=allow_no_password)
+    exit_now()
 
 
 def _announce(url: str) -> None:

@@ -1,0 +1,1 @@
+"""The HTTP API, and the checks that stand in front of it and of the page."""
