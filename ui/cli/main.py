@@ -22,7 +22,10 @@ COMMANDS = {
     "reindex": ("library", "Rebuild the indexes from the store."),
     "search": ("questions", "Rank papers for a query."),
     "ask": ("questions", "Answer a question, with citations."),
+    "check": ("check", "Find the papers that support or contradict your own text."),
     "eval": ("evaluate", "Score a file of questions."),
+    "mcp": ("mcp", "Offer the library to assistants, by MCP over stdio."),
+    "doctor": ("doctor", "Report on the library, models, device and LLM."),
 }
 
 
