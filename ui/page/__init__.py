@@ -6,6 +6,7 @@ from rag.privacy import disable_telemetry
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
+
     from rag.engine import Engine
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import gradio as gr
 from fastapi import FastAPI
-from rag.engine import Engine
 from starlette.middleware import Middleware
 
+from rag.engine import Engine
 from ui.page.chats import ChatStore
 from ui.page.downloads import download_routes
 from ui.page.guard import MAX_UPLOAD_BYTES, Guard

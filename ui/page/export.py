@@ -83,10 +83,8 @@ def spreadsheet(answer: Answer) -> str:
 
 
 def _sections(answer: Answer) -> Iterator[tuple[str | None, Iterator[Sentence]]]:
-    """The sentences outside the table, under their headings."""
-    rows = answer.table.rows if answer.table else ()
-    cells = set(itertools.chain(*rows))
-    return itertools.groupby((s for s in answer.sentences if s not in cells), lambda s: s.section)
+    """Sentences by heading. Those of an answer with a table only repeat its cells."""
+    return itertools.groupby(() if answer.table else answer.sentences, lambda s: s.section)
 
 
 def _numbers(sentence: Sentence) -> list[int]:

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import gradio as gr
 from pydantic import BaseModel, ValidationError
-from rag.engine import Engine
 
+from rag.engine import Engine
 from rag.errors import CitewellError, UsageError
 from ui.page.chats import ChatStore
 from ui.page.guard import visitor_of

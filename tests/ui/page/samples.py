@@ -54,4 +54,4 @@ def answer(*sentences, papers=(KESTREL, HERON), **fields):
 
 def comparison():
     rows = ((quoted(KESTREL, 1, SPEED),), (None,))
-    return answer(table=Table(("speed",), rows))
+    return answer(rows[0][0], table=Table(("speed",), rows), layout="list")

@@ -225,14 +225,21 @@ function showLatestTurn() {
   setTimeout(scroll, 250); // Earlier answers grow as their maths is typeset.
 }
 
+function mendLabels() {
+  // Gradio's sanitiser drops every aria-* attribute, so the templates write `label`.
+  for (const part of findAll("#shell [label]:not([aria-label])")) part.ariaLabel = part.getAttribute("label");
+  // Gradio labels a message with its source, so a screen reader would read out the HTML.
+  for (const message of findAll("#messages .message > [aria-label]")) message.removeAttribute("aria-label");
+}
+
+mendLabels();
 const plotSize = new ResizeObserver(thinLabels);
 let plot = null;
 
 new MutationObserver(() => {
   showSelection();
   showLatestTurn();
-  // Gradio labels a message with its source, so a screen reader would read out the HTML.
-  for (const message of findAll("#messages .message > [aria-label]")) message.removeAttribute("aria-label");
+  mendLabels();
   if (find(".plot") !== plot) {
     plotSize.disconnect();
     plot = find(".plot");

@@ -11,6 +11,7 @@ import gradio as gr
 from rag.errors import CitewellError, UsageError
 from rag.models.llm import LanguageModel
 from rag.paper import Filters
+from rag.progress import Progress
 from ui.page.markup import render
 from ui.page.wiring import Page, Updates, listen, panel
 
@@ -29,6 +30,9 @@ class Sidebar:
         named = [settings.llm, *settings.other_llms.split(","), "none"]
         self._specs = list(dict.fromkeys(spec.strip() for spec in named if spec.strip()))
         self._models = {spec: page.engine.llm(spec) for spec in self._specs}
+
+        self._loading = ""
+        page.engine.progress = self._noting(page.engine.progress)
 
         panel("brand", render("shell", "brand"))
         self.chats = panel("chats")
@@ -78,6 +82,16 @@ class Sidebar:
             updates[control] = gr.update(choices=[_ANY, *sorted(names)])
         return updates | self._show_status(spec)
 
+    def _noting(self, progress: Progress) -> Progress:
+        """On a first run the search models are downloaded too, and questions wait for them."""
+
+        def report(stage: str, done: int, total: int | None) -> None:
+            share = f": {done / total:.0%}" if total and done else ""
+            self._loading = "" if total is None or done >= total else stage + share
+            progress(stage, done, total)
+
+        return report
+
     def _show_status(self, spec: str) -> Updates:
         llm, library = self.llm(spec), self._engine.library
         starter = self._engine.using_starter
@@ -85,8 +99,10 @@ class Sidebar:
         waiting = llm is not None and not llm.ready
         return {
             self._status: render("shell", "status", llm=llm, size=len(library), starter=starter),
-            self.activity: render("shell", "activity", llm=llm, pending=pending),
-            self._timer: gr.Timer(active=waiting or pending > 0),
+            self.activity: render(
+                "shell", "activity", llm=llm, pending=pending, loading=self._loading
+            ),
+            self._timer: gr.Timer(active=waiting or pending > 0 or bool(self._loading)),
         }
 
     def _switch_model(self, spec: str) -> Updates:
