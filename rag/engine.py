@@ -4,10 +4,12 @@ import functools
 import logging
 import threading
 from collections.abc import Generator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from rag.answer import Answer, Event
+from rag.answering.check import Finding, check_draft
 from rag.answering.signals import Sensors
 from rag.answering.turn import Request
 from rag.answering.verify import Verifier
@@ -18,7 +20,7 @@ from rag.models.embedder import load_embedder
 from rag.models.llm import LanguageModel, open_llm
 from rag.models.presets import preset_of
 from rag.models.rescorer import load_rescorer
-from rag.paper import Filters
+from rag.paper import Filters, Paper
 from rag.progress import Progress, silent
 from rag.retrieval.finder import Finder
 from rag.retrieval.search import Mode, SearchResult
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from rag.answering.chain import AnswerChain
 
 _log = logging.getLogger("citewell")
+_RETRY_SECONDS = 30
+_CHECKED_PAPERS = 5
 
 
 class Engine:
@@ -46,6 +50,7 @@ class Engine:
         self._may_use_starter = settings.library is None or create
         self._llms: dict[str, LanguageModel | None] = {}
         self._indexer: threading.Thread | None = None
+        self._serving = False
         self._stop = threading.Event()
         if create or settings.library is not None:
             self._own = Library.open(settings.library_folder, settings, create=create)
@@ -103,15 +108,14 @@ class Engine:
         from rag.readers import read_paths
 
         records = read_paths(paths, columns=columns)
-        report = self.own_library().add(records, index=False, progress=progress)
-        if index and self.own_library().needs_index():
+        if index:
             load_embedder(self.settings).load(progress)
-            self.own_library().index(progress)
-        return report
+        return self.own_library().add(records, index=index, progress=progress)
 
     def index_in_background(self) -> None:
         """Fill in pending vectors, those of papers added meanwhile too. Returns at once."""
         with self._lock:
+            self._serving = True
             if self._indexer is None:
                 self._indexer = threading.Thread(target=self._index, name="index", daemon=True)
                 self._indexer.start()
@@ -126,6 +130,7 @@ class Engine:
                         return
         except CitewellError as error:
             _log.warning("Indexing stopped: %s", error)
+            self._stop.wait(_RETRY_SECONDS)
             self._indexer = None
 
     def warm_up(self) -> None:
@@ -144,12 +149,23 @@ class Engine:
             return self._llms[spec]
 
     def finder(self) -> Finder:
-        """Search over the library in use. Vectors of another embedder are replaced first."""
+        """Search over the library in use, whose index is mended first if it needs that."""
         library = self.library
         load_embedder(self.settings).load(self.progress)
-        if library is self._starter and self._indexer is None and library.needs_index():
-            library.index(self.progress)
+        if self._indexer is None and library.needs_index():
+            self._mend_index(library)
         return Finder(library, load_rescorer(self.settings))
+
+    def _mend_index(self, library: Library) -> None:
+        pending = library.pending()
+        if self._serving:
+            self.index_in_background()
+        elif library is self._starter:
+            library.index(self.progress)
+        # What an interrupted `add` left is for the next `add`: a question must not wait for it.
+        elif not pending or (pending == len(library) and library.has_other_vectors()):
+            with suppress(CitewellError):  # Searches scan the stored vectors instead.
+                library.index(self.progress, wait=False)
 
     def search(
         self,
@@ -175,6 +191,14 @@ class Engine:
 
     def ask(self, question: str, **options: Any) -> Answer:
         return self.chain.invoke(Request(question, **options)).answer
+
+    def check(self, text: str, *, filters: Filters = Filters()) -> list[Finding]:
+        """For each sentence of a draft, the papers that support or contradict it."""
+
+        def search(sentence: str) -> Sequence[Paper]:
+            return self.search(sentence, k=_CHECKED_PAPERS, filters=filters).papers
+
+        return check_draft(text, search, self.verifier, self.progress)
 
     def replay(self, history: Sequence[str], filters: Filters = Filters()) -> Conversation:
         """The conversation after these user messages."""

@@ -22,8 +22,8 @@ PAPERS = [
     Paper(
         id="riptide",
         title="Dropping Ambiguous Pairs in Preference Learning",
-        abstract="Preference learning suffers from ambiguous pairs. We propose RIPTIDE, a loss that "
-        "filters out the hardest pairs. RIPTIDE improves helpfulness by 12% over baselines such "
+        abstract="Preference learning suffers from ambiguous pairs. We propose RIPTIDE, a loss "
+        "that filters out the hardest pairs. RIPTIDE improves helpfulness by 12% over baselines such "
         "as SimPO and Identity Preference Optimization (IPO) on AlpacaEval.",
         authors=("Gamma Placeholder",),
         year=2025,
@@ -34,9 +34,9 @@ PAPERS = [
     Paper(
         id="ipo",
         title="Correcting Unsafe Reasoning Steps",
-        abstract="Reasoning traces can be harmful even when answers are safe. We propose Intervened "
-        "Preference Optimization (IPO), which replaces unsafe steps with safe ones. IPO lowers "
-        "harmfulness by 30% on three jailbreak benchmarks.",
+        abstract="Reasoning traces can be harmful even when answers are safe. We propose "
+        "Intervened Preference Optimization (IPO), which replaces unsafe steps with safe ones. "
+        "IPO lowers harmfulness by 30% on three jailbreak benchmarks.",
         year=2025,
     ),
     Paper(

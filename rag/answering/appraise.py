@@ -9,13 +9,16 @@ from importlib import resources
 import numpy as np
 
 from rag.answering.asking import Ask
-from rag.answering.roles import RESULT, has_figure, main_sentence
+from rag.answering.roles import RESULT, has_figure, main_sentence, quotable_spans
 from rag.answering.signals import Features, Sensors, statement_features
 from rag.library import Library
 from rag.paper import Paper
 from rag.retrieval.language import is_english
 from rag.retrieval.terms import covered, term_weights
-from rag.text.sentences import Span, sentence_spans
+from rag.text.sentences import Span
+
+# The reader leans towards "no answer", so a span that loses narrowly is still worth marking.
+_KEY_FROM = -5.0
 
 
 @dataclass(frozen=True)
@@ -58,13 +61,13 @@ def appraise(ask: Ask, paper: Paper, sensors: Sensors, library: Library) -> Appr
         return Appraisal(paper, signals.spans, tuple(chances))
     odds = linear(weights["stated"], statement_features(ask, paper, signals, chances, library))
     best = int(np.argmax(chances))
-    key = signals.keys[best] if signals.features[best]["margin"] > 0 else None
+    key = signals.keys[best] if signals.features[best]["margin"] > _KEY_FROM else None
     return Appraisal(paper, signals.spans, tuple(chances), 1 / (1 + math.exp(-odds)), key)
 
 
 def overview(paper: Paper) -> Appraisal:
     """What the paper proposes, how that works, and its chief result."""
-    spans = sentence_spans(paper.abstract)
+    spans = quotable_spans(paper.abstract)
     texts = [paper.abstract[start:end] for start, end in spans]
     main = main_sentence(paper, texts)
     scores = [-9.0] * len(spans)
@@ -79,7 +82,7 @@ def overview(paper: Paper) -> Appraisal:
 
 def _by_similarity(ask: Ask, paper: Paper, library: Library) -> Appraisal:
     """For languages that the reading models do not know. It cannot tell "not stated"."""
-    spans = sentence_spans(paper.abstract)
+    spans = quotable_spans(paper.abstract)
     texts = [paper.abstract[start:end] for start, end in spans]
     nearness = library.embedder.embed_documents(texts) @ library.embedder.embed_query(ask.topic)
     weights = term_weights(ask.topic, library)

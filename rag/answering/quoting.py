@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from rag.answer import Sentence, cite
 from rag.answering.appraise import Appraisal
@@ -13,7 +14,8 @@ _MOST_SENTENCES = 3
 # Stop adding sentences at this much certainty. Chosen on the ICLR training questions.
 _ENOUGH = 0.96
 _LEAST_CHANCE = 0.02
-_CLAUSE_END = re.compile(r"[,;:](?= )|—")
+_RUN_ON_WORDS = 60
+_CLAUSE_END = re.compile(r"[,;:](?= )|—(?=.)")
 
 
 def words_in(paper: Paper, span: Span) -> int:
@@ -46,20 +48,32 @@ def choose(appraisals: Sequence[Appraisal], budget: int) -> list[Span]:
             add(span)
             if span in chosen:
                 add_antecedent(span)
+    if len(chosen) == 1 and words_in(paper, chosen[0]) > max(budget, _RUN_ON_WORDS):
+        return [_around_key(appraisals[0], chosen[0], budget)]
     return sorted(chosen)
+
+
+def _around_key(appraisal: Appraisal, span: Span, budget: int) -> Span:
+    """Of a run-on sentence, the most whole clauses that fit and hold the answer."""
+    paper, (first, last) = appraisal.paper, appraisal.key or (span[0], span[0])
+    ends = _clause_ends(paper, span)
+    starts = [span[0], *(end + 1 + paper.abstract[end + 1].isspace() for end in ends)]
+    parts = [(a, b) for a in starts for b in (*ends, span[1]) if a <= first and last <= b and a < b]
+    fitting = [part for part in parts if words_in(paper, part) <= budget]
+    return max(fitting, key=lambda part: part[1] - part[0], default=span)
+
+
+def _clause_ends(paper: Paper, span: Span) -> list[int]:
+    text = paper.abstract[slice(*span)]
+    marks = [mark.start() for mark in islice(_CLAUSE_END.finditer(text), 50)]
+    return [span[0] + at for at in marks if text.count("(", 0, at) == text.count(")", 0, at)]
 
 
 def shortened(paper: Paper, span: Span, budget: int) -> Span:
     """The sentence's opening clauses, where all of it would not fit in a line."""
-    start, end = span
     if words_in(paper, span) <= budget:
         return span
-    text = paper.abstract[start:end]
-    cuts = [
-        (start, start + mark.start())
-        for mark in _CLAUSE_END.finditer(text)
-        if text.count("(", 0, mark.start()) == text.count(")", 0, mark.start())
-    ]
+    cuts = [(span[0], end) for end in _clause_ends(paper, span)]
     fitting = [cut for cut in cuts if budget // 2 <= words_in(paper, cut) <= budget]
     return fitting[-1] if fitting else span
 

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from rag.answering.support.guards import is_instruction
 from rag.paper import Paper
 from rag.text.names import introduced_names
+from rag.text.sentences import Span, sentence_spans
 
 RESULT = re.compile(
     r"\b(?:experiment\w*|results?|evaluat\w+|outperform\w*|achiev\w+|surpass\w*|improv\w+|reduc\w+"
@@ -25,6 +27,12 @@ _FIGURE = re.compile(
     re.IGNORECASE,
 )
 _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|This(?! paper| work| study)|These)\b")
+
+
+def quotable_spans(abstract: str) -> list[Span]:
+    """The sentences, less any that give orders to a model."""
+    spans = sentence_spans(abstract)
+    return [span for span in spans if not is_instruction(abstract[slice(*span)])] or spans
 
 
 def has_figure(text: str) -> bool:

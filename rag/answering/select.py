@@ -8,7 +8,7 @@ from rag.answering import refusals
 from rag.answering.appraise import Appraisal, appraise, overview, softmax
 from rag.answering.asking import Ask, asks
 from rag.answering.quoting import choose, quote, shortened, words_in
-from rag.answering.roles import main_sentence, own_name
+from rag.answering.roles import main_sentence, own_name, quotable_spans
 from rag.answering.signals import Sensors, absent_figures, absent_names
 from rag.library import Library
 from rag.paper import Paper
@@ -18,7 +18,7 @@ from rag.retrieval.terms import covered, term_weights
 from rag.retrieval.understand import Query, is_detail
 from rag.retrieval.wording import describes_paper, keywords
 from rag.text.names import looks_like_name
-from rag.text.sentences import Span, sentence_spans
+from rag.text.sentences import Span
 
 ONE_PAPER_WORDS = 90
 MANY_PAPERS_WORDS = 148
@@ -180,7 +180,7 @@ class Selector:
 
     def best_line(self, subject: str, paper: Paper) -> Span:
         """The one short sentence that best shows why a paper fits."""
-        spans = sentence_spans(paper.abstract)
+        spans = quotable_spans(paper.abstract)
         texts = [paper.abstract[start:end] for start, end in spans]
         main = main_sentence(paper, texts)
         weights = term_weights(subject, self._library)
@@ -220,7 +220,7 @@ def _gaps(paper: Paper, n: int, parts: list[tuple[Ask, Appraisal]], needed: floa
 
 
 def _first_use(paper: Paper, name: str) -> Span:
-    spans = sentence_spans(paper.abstract)
+    spans = quotable_spans(paper.abstract)
     using = (span for span in spans if name.lower() in paper.abstract[slice(*span)].lower())
     return next(using, overview(paper).spans[0])
 

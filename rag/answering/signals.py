@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rag.answering.asking import Ask
-from rag.answering.roles import RESULT, has_figure, main_sentence, own_name
+from rag.answering.roles import RESULT, has_figure, main_sentence, own_name, quotable_spans
 from rag.library import Library
 from rag.models.encoder import load_encoder
 from rag.models.presets import SENTENCE_RANKER, SPAN_READER
@@ -17,7 +17,7 @@ from rag.progress import Progress, silent
 from rag.retrieval.terms import covered, missing, stems, term_weights
 from rag.settings import Settings
 from rag.text.names import WORD, looks_like_name, name_key
-from rag.text.sentences import Span, sentence_spans
+from rag.text.sentences import Span
 
 _MOST_SENTENCES = 40
 _WANTS_FIGURE = re.compile(
@@ -132,7 +132,7 @@ class Sensors:
 
 def _readable_spans(abstract: str, weights: dict[str, float]) -> list[Span]:
     """Every sentence, or of a very long text those with most of the question's words."""
-    spans = sentence_spans(abstract)
+    spans = quotable_spans(abstract)
     if len(spans) <= _MOST_SENTENCES:
         return spans
     likely = sorted(spans, key=lambda span: -covered(weights, abstract[slice(*span)]))

@@ -17,8 +17,8 @@ _LINK = (
 _ASKS_FOR = (
     r"(?:(?:can|could|would) (?:you|u) )?(?:please )?(?:recommend|suggest|find|show|list|give"
     r"|name|point|direct|refer|provide|identify)(?: me)?(?: to| towards?| with)?"
-    r"|(?:i am |i'm |im )?(?:looking|searching) for|(?:i )?(?:need|want)|where (?:can|could|might) i "
-    r"(?:find|read)|do you know(?: of)?|are you aware of"
+    r"|(?:i am |i'm |im )?(?:looking|searching) for|(?:i )?(?:need|want)"
+    r"|where (?:can|could|might) i (?:find|read)|do you know(?: of)?|are you aware of"
 )
 _REQUEST = re.compile(
     rf"\b(?:(?:{_ASKS_FOR}|(?:is|are) there|(?:has|have) there been|any) {_SOME}{_WORKS}\b"
@@ -42,7 +42,8 @@ _POINTER = re.compile(
 _DESCRIPTION = re.compile(
     r"\b(?:the|that|a|one) (?:[\w/-]+ ){0,5}?(?:paper|work|study|method|benchmark|dataset|model"
     r"|approach|framework|system|one) (?:that|which|where|whose|on (?-i:(?=[a-z]))|about"
-    r"|(?!us|train|thing|dur)\w{3,}ing )|^(?:someone|somebody|there's a|there is a)\b|有篇|那篇|那个",
+    r"|(?!us|train|thing|dur)\w{3,}ing )"
+    r"|^(?:someone|somebody|there's a|there is a)\b|有篇|那篇|那个",
     re.IGNORECASE,
 )
 _THEN_ASKS = re.compile(r"[:.–—-] (?:what|which|how)\b", re.IGNORECASE)
