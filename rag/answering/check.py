@@ -8,9 +8,9 @@ from typing import Any
 from rag.answering.support.attribution import named_in, split_by_paper
 from rag.answering.support.guards import is_english
 from rag.answering.support.judge import refute
-from rag.answering.support.source import Source, read_source
+from rag.answering.support.source import LONGEST_SENTENCE, Source, read_source
 from rag.answering.support.words import terms
-from rag.answering.verify import LONGEST_SENTENCE, Verifier
+from rag.answering.verify import Verifier
 from rag.errors import UsageError
 from rag.paper import Paper
 from rag.progress import Progress, silent

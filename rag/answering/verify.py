@@ -11,15 +11,12 @@ from rag.answering.support.guards import is_english, is_instruction
 from rag.answering.support.judge import THRESHOLD, Judgement, Reader, judge
 from rag.answering.support.names import spells
 from rag.answering.support.premises import covering
-from rag.answering.support.source import Line, Source, read_source
+from rag.answering.support.source import LONGEST_SENTENCE, Line, Source, read_source
 from rag.answering.support.words import terms
 from rag.models.checker import Checker
 from rag.paper import Paper
 from rag.progress import Progress, silent
 from rag.settings import Settings
-
-LONGEST_SENTENCE = 1500
-"""In characters. The model could not read a longer one whole, together with its evidence."""
 
 _MOST_PAPERS_TRIED = 3
 

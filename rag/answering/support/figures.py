@@ -10,7 +10,7 @@ from rag.answering.support.qualifiers import lost_qualifier, may_stand_for
 from rag.answering.support.source import Line, Source
 from rag.answering.support.words import terms
 
-_LIST = re.compile(r"(?:[^,:;]{1,80}, )*[^,:;]{0,80}? and ")
+_LIST = re.compile(r"(?:[^,:;]{1,80}, ){0,8}[^,:;]{0,80}? and ")
 _LONGEST_LIST = 6
 
 

@@ -4,13 +4,17 @@ import functools
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rag.answering.support.guards import dictates_next, is_instruction
 from rag.answering.support.words import terms
 from rag.paper import Paper
 from rag.text.names import introduced_names, name_key, paper_names
-from rag.text.sentences import sentence_spans
+from rag.text.sentences import Span, sentence_spans
+
+LONGEST_SENTENCE = 1500
+"""In characters. The model could not read a longer one whole, together with another."""
 
 _OWN_WORK = re.compile(r"\b(?:we|our|th(?:is|e) (?:paper|work|study|authors))\b", re.IGNORECASE)
 
@@ -52,7 +56,7 @@ def read_source(paper: Paper) -> Source:
     lines = []
     dictated, background = False, True
     names = introduced_names(paper.title, paper.abstract)
-    for start, end in sentence_spans(paper.abstract):
+    for start, end in _readable_spans(paper.abstract):
         text = paper.abstract[start:end]
         background = background and not (_OWN_WORK.search(text) or any(n in text for n in names))
         if not dictated and not is_instruction(text):
@@ -74,6 +78,17 @@ def read_source(paper: Paper) -> Source:
         for term, count in counts.items()
     }
     return Source(paper, tuple(lines), tuple(names), aliases, title, text, terms(text), weights)
+
+
+def _readable_spans(abstract: str) -> Iterator[Span]:
+    """Sentences, with one that never ends cut into pieces."""
+    for start, end in sentence_spans(abstract):
+        while end - start > LONGEST_SENTENCE:
+            limit = start + LONGEST_SENTENCE
+            cut = abstract.rfind(" ", start + 1, limit) + 1 or limit
+            yield start, cut
+            start = cut
+        yield start, end
 
 
 def _aliases(names: list[str], pairs: list[tuple[str, str]]) -> tuple[str, ...]:

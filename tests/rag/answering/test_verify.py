@@ -118,3 +118,10 @@ def test_another_language_is_unverified_but_its_numbers_are_checked(lenient, tru
 def test_an_abstract_in_another_language_cannot_support(lenient):
     german = paper("Die Methode senkt den Speicherbedarf um 41% und ist nicht langsamer.")
     assert lenient.verify("The method saves 41% of memory.", [german]).verdict == "unverified"
+
+
+def test_a_sentence_that_never_ends_is_cited_in_part(lenient):
+    endless = paper("and so on, " * 400 + "the method saves 41% of memory")
+    (citation,) = lenient.verify("It saves 41% of memory.", [endless]).citations
+    assert citation.quote.endswith("41% of memory")
+    assert len(citation.quote) <= 1500
