@@ -40,7 +40,7 @@ def levelled_int8(source: Path, target: Path, probes: Sequence[Any]) -> None:
     weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
     products = [n for n in graph.node if n.op_type == "MatMul" and n.input[1] in weights]
     sizes = _channel_sizes(model, sorted({node.input[0] for node in products}), probes, target)
-    graph.initializer.append(numpy_helper.from_array(np.float32(1e-9), "least_peak"))
+    graph.initializer.append(numpy_helper.from_array(np.array(1e-9, np.float32), "least_peak"))
     nodes, levelled = [], set()
     for node in graph.node:
         if node.op_type != "MatMul" or node.input[1] not in weights:
