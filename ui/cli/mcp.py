@@ -1,6 +1,7 @@
 """`citewell mcp`: tools for assistants, over standard input and output."""
 
-from contextlib import closing, suppress
+import signal
+from contextlib import closing
 
 import click
 
@@ -17,7 +18,9 @@ def mcp_command(settings: Settings) -> None:
     from ui.background import exit_now
     from ui.mcp_server import mcp_server
 
-    with closing(Engine(settings)) as engine, suppress(KeyboardInterrupt):
+    # The SDK's read of standard input cannot be interrupted, so Ctrl+C would hang.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with closing(Engine(settings)) as engine:
         engine.llm()  # A wrong --llm is refused before anything starts.
         if engine.using_starter:
             warn("Using the starter corpus. Add your own papers with `citewell add FILE`.")
