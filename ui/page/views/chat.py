@@ -58,7 +58,7 @@ class ChatView:
             group_consecutive_messages=False,
             latex_delimiters=MATHS_DELIMITERS,
         )
-        sidebar.activity.render()
+        sidebar.activity.render()  # type: ignore[no-untyped-call]
         self._limits = panel("limits")
         with gr.Row(elem_id="composer"):
             self._question = gr.Textbox(

@@ -55,7 +55,7 @@ class Sidebar:
         self._timer = gr.Timer(_POLL_SECONDS, active=False)
 
         lists = [*self._years, *self._lists.values()]
-        self.filters = [*lists, self._author]
+        self.filters: list[gr.Dropdown | gr.Textbox] = [*lists, self._author]
         self.filter_events = [control.change for control in self.filters]
         self._status_outputs = [self._status, self.activity, self._timer]
         self.outputs = [*lists, *self._status_outputs]
@@ -98,7 +98,9 @@ class Sidebar:
         pending = 0 if starter else library.pending()
         waiting = llm is not None and not llm.ready
         return {
-            self._status: render("shell", "status", llm=llm, size=len(library), starter=starter),
+            self._status: render(
+                "shell", "status", llm=llm, spec=spec, size=len(library), starter=starter
+            ),
             self.activity: render(
                 "shell", "activity", llm=llm, pending=pending, loading=self._loading
             ),

@@ -40,7 +40,7 @@ class TopicsView:
         )
 
     def _draw(self, drawn: tuple[bool, int] | None) -> Iterator[Any]:
-        from rag.explore.topics import topic_map
+        from rag.explore.topics import Point, Topic, topic_map
 
         library = self._engine.library
         version = (self._engine.using_starter, library.generation)
@@ -53,7 +53,7 @@ class TopicsView:
         except CitewellError as error:
             yield render("shell", "problem", text=str(error)), "", None
             return
-        places = [*found.points, *found.topics]
+        places: list[Point | Topic] = [*found.points, *found.topics]
         pending = library.pending()
         html = render(
             "topics",
