@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
+from rag import explore
 from rag.answer import Answer, Done, Event, Evidence
 from rag.answering.select import CANDIDATES, Selector
 from rag.answering.signals import Sensors
@@ -106,7 +107,8 @@ class AnswerChain(Runnable[Request | str, Event]):
         finder = self._parts.finder()
         if greeting := small_talk(request.question, len(finder.library)):
             return Outcome(greeting, request.conversation)
-        outcome = self._from_abstracts(request, finder, config)
+        explored = explore.respond(request, finder, self._parts.sensors)
+        outcome = explored or self._from_abstracts(explore.refocused(request), finder, config)
         questions = (*request.conversation.questions, request.question)[-_REMEMBERED_QUESTIONS:]
         return replace(outcome, conversation=replace(outcome.conversation, questions=questions))
 

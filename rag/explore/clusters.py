@@ -1,6 +1,7 @@
 """Groups papers by their vectors, or by their words while they have no vectors."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,15 @@ _WORD_DIMENSIONS = 64
 def unit(rows: Any) -> Vectors:
     lengths = np.linalg.norm(rows, axis=-1, keepdims=True).clip(1e-9)
     return np.asarray(rows / lengths, dtype=np.float32)
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """The jobs are small, and threads that wait for each other stall on a busy machine."""
+    import sklearn.cluster  # noqa: F401  (only libraries that are loaded can be limited)
+    from threadpoolctl import threadpool_limits
+
+    limited: AbstractContextManager[object] = threadpool_limits(1)
+    return limited
 
 
 class WordSpace:
@@ -46,7 +56,8 @@ def cluster(vectors: Vectors, groups: int) -> NDArray[np.intp]:
     from sklearn.cluster import KMeans
 
     tries = 10 if len(vectors) < 300 else 2
-    found = KMeans(groups, n_init=tries, random_state=0).fit_predict(vectors)
+    with one_thread():
+        found = KMeans(groups, n_init=tries, random_state=0).fit_predict(vectors)
     by_size = np.argsort(-np.bincount(found), kind="stable")
     return np.asarray(np.argsort(by_size)[found], dtype=np.intp)
 

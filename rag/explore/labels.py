@@ -25,10 +25,13 @@ _BREAKS = STOP_WORDS | frozenset(
     shows significant significantly simple still study three toward towards two typically various
     well widely within without work yet authors called""".split()
 )
-_TOO_WIDE_ALONE = frozenset(
-    """analysis aware data efficient framework general large learning model models performance
-    problem problems system systems task tasks time training""".split()
+# A phrase of only these words fits too many groups to name one.
+_WIDE = frozenset(
+    """analysis aware data efficient framework general generation high language large learning llm
+    llms model models novel performance problem problems quality robust system systems task tasks
+    text time training""".split()
 )
+_ALMOST_ALWAYS = 0.75
 
 
 def label_groups(groups: Sequence[Sequence[Paper]], *, given: str = "", most: int = 2) -> list[str]:
@@ -84,7 +87,19 @@ def _telling(counts: Counter[str], everywhere: Counter[str], size: int) -> list[
         shared = counts[phrase] - (0.8 if size > 1 else 0.0)
         return shared * counts[phrase] / everywhere[phrase] * _PHRASE_BONUS[phrase.count(" ")]
 
-    usable = (p for p, _ in counts.most_common(400) if p not in _TOO_WIDE_ALONE)
+    common = [phrase for phrase, _ in counts.most_common(400)]
+    # "Reinforcement" is only the start of a phrase, if "learning" almost always follows.
+    starts = {
+        start
+        for phrase in common
+        if counts[phrase] >= _ALMOST_ALWAYS * counts[start := phrase.rpartition(" ")[0]]
+    }
+    usable = (
+        phrase
+        for phrase in common
+        if phrase not in starts and not set(phrase.split()) <= _WIDE
+        if not phrase.endswith((" large", " language"))
+    )
     return sorted(usable, key=merit, reverse=True)
 
 
@@ -94,7 +109,8 @@ def _choose(ranked: list[str], given: set[str], taken: set[frozenset[str]], most
     for phrase in ranked[:40]:
         roots = frozenset(stems(phrase))
         fits = len(", ".join([*chosen, phrase])) <= _LONGEST_LABEL
-        if fits and roots not in taken and not roots & used and not roots <= given:
+        telling = stems(" ".join(word for word in phrase.split() if word not in _WIDE)) - given
+        if fits and telling and roots not in taken and not roots & used:
             chosen.append(phrase)
             used |= roots
             taken.add(roots)

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from rag.explore.clusters import WordSpace, centres, cluster, nearest, unit
+from rag.explore.clusters import WordSpace, centres, cluster, nearest, one_thread, unit
 from rag.explore.labels import label_groups
 from rag.explore.layout import lay_out
 from rag.library import Library
@@ -71,7 +71,8 @@ def topic_map(library: Library) -> TopicMap:
             stored_key, stored = _STORED.validate_json(path.read_bytes())
             if stored_key == key:
                 return stored
-        drawn = _draw(library, by_words=by_words)
+        with one_thread():
+            drawn = _draw(library, by_words=by_words)
         # A half-written file fails to parse and is drawn again, as is one that cannot be written.
         with suppress(OSError):
             path.write_bytes(_STORED.dump_json((key, drawn)))
@@ -124,7 +125,9 @@ class _Members:
         return tuple(sorted(ids, key=lambda id_: -self.found[id_][1]))
 
 
-def _mapped(papers: list[Paper], vectors: Vectors, groups: list[int], members: _Members) -> TopicMap:
+def _mapped(
+    papers: list[Paper], vectors: Vectors, groups: list[int], members: _Members
+) -> TopicMap:
     numbers = range(max(groups) + 1)
     grouped = [[p for p, own in zip(papers, groups, strict=True) if own == at] for at in numbers]
     labels = label_groups([_spread(group, _LABELLED_FROM) for group in grouped])
@@ -132,7 +135,9 @@ def _mapped(papers: list[Paper], vectors: Vectors, groups: list[int], members: _
     topics = [Topic(labels[at], members.of(at), *middles[at]) for at in numbers]
     order = sorted(numbers, key=lambda at: -len(topics[at].paper_ids))
     points = (
-        Point(papers[at].id, papers[at].title, places[at][0], places[at][1], order.index(groups[at]))
+        Point(
+            papers[at].id, papers[at].title, places[at][0], places[at][1], order.index(groups[at])
+        )
         for at in _spread(range(len(papers)), MOST_POINTS)
     )
     return TopicMap(tuple(topics[at] for at in order), tuple(points))
