@@ -32,7 +32,8 @@ def answer_chain(histories: Histories, filters: Filters) -> Runnable[Any, Answer
             if isinstance(event, Evidence | Done):
                 yield event.answer
 
-    return RunnableLambda(answers, awaited_answers, name="citewell")
+    # LangChain passes a config to generators too, although its annotations leave that out.
+    return RunnableLambda(answers, awaited_answers, name="citewell")  # type: ignore[arg-type]
 
 
 def checked_history(history: Sequence[str]) -> list[str]:

@@ -30,7 +30,6 @@ import psutil
 
 from rag.errors import CitewellError
 from rag.library import Library
-from rag.settings import Settings
 
 Script = tuple[str, ...]
 
@@ -149,7 +148,7 @@ def _turns(scripts: Sequence[Script]) -> list[Script]:
 
 
 def _scripts(client: httpx.Client, papers: int, wanted: int) -> list[Script]:
-    scripts = []
+    scripts: list[Script] = []
     for n, offset in enumerate(range(0, papers, max(papers // wanted, 1))[:wanted]):
         page = client.get("/api/papers", params={"offset": offset, "limit": 1}).json()
         title = page["papers"][0]["title"]
@@ -211,7 +210,7 @@ def _spread(seconds: Sequence[float]) -> dict[str, float]:
 @click.option("--seconds", default=300.0, type=click.FloatRange(1), show_default=True)
 @click.option("--pause", default=2.0, type=click.FloatRange(0), help="Seconds between questions.")
 @click.option("--library", type=click.Path(path_type=Path), help="Default: the starter corpus.")
-@click.option("--llm", default=Settings().llm, show_default=True)
+@click.option("--llm", default="local", show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 def main(
     people: int, seconds: float, pause: float, library: Path | None, llm: str, as_json: bool

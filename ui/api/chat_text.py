@@ -18,6 +18,7 @@ _ADDRESS = re.compile(r"//|www\.|\w\.[^\W\d_]{2}|@[\w-]{1,63}\.[^\W\d]", re.IGNO
 # "]" is left alone, because some clients take \[...\] for a formula.
 _SIGNS = re.compile(r"[\\`*\[<|$~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{1,32};)")
 _BLOCK_START = re.compile(r"^[#>+=-]|^(\d{1,9})(?=[.)](?: |$))")
+_OWN_MARK = re.compile(r" \\(\[\d{1,4}\])")
 _UNSAFE_MATHS = re.compile(r"`|\]\(|\\(?:href|url|includegraphics|html)")
 
 
@@ -79,17 +80,20 @@ def _escaped_word(word: str) -> str:
 
 
 def _body(answer: Answer) -> str:
-    blocks = [escaped(answer.message)]
-    cells: set[Sentence | None] = set()
-    if answer.table:
-        blocks.append("\n".join(_table_lines(answer.table, answer.papers)))
-        cells.update(*answer.table.rows)
-    outside = (sentence for sentence in answer.sentences if sentence not in cells)
+    blocks = [_OWN_MARK.sub(r" \1", escaped(answer.message))]
+    outside = list(answer.sentences)
+    if table := answer.table:
+        blocks.append("\n".join(_table_lines(table, answer.papers)))
+        cells = set(itertools.chain(*table.rows))
+        outside = [s for s in outside if s not in cells and s.section not in table.columns]
     for section, sentences in itertools.groupby(outside, lambda sentence: sentence.section):
         blocks.append(f"### {escaped(section)}" if section else "")
-        lines = [_sentence(sentence) for sentence in sentences]
-        listed = answer.layout == "list"
-        blocks.append("\n".join(f"- {line}" for line in lines) if listed else " ".join(lines))
+        if answer.layout == "prose":
+            blocks.append(" ".join(map(_sentence, sentences)))
+            continue
+        for cited, run in itertools.groupby(sentences, lambda sentence: bool(sentence.citations)):
+            lines = [_sentence(sentence) for sentence in run]
+            blocks += ["\n".join(f"- {line}" for line in lines)] if cited else lines
     return "\n\n".join(filter(None, blocks))
 
 

@@ -68,8 +68,15 @@ def test_only_a_papers_own_web_address_is_linked():
 def test_a_table_keeps_its_cells():
     answer = answer_with("a | b https://a.example/|c")
     answer = replace(answer, table=Table(("Result", "Data"), ((answer.sentences[0], None),)))
-    html = MARKDOWN.render(chat_text(answer))
-    assert html.count("<td>") == 3 and "<td>not stated</td>" in html
+    empty_cell = Sentence("T: not stated", "computed", section="Data")
+    html = MARKDOWN.render(chat_text(replace(answer, sentences=(*answer.sentences, empty_cell))))
+    assert html.count("<td>") == 3 and html.count("not stated") == 1
+
+
+def test_citewells_own_words_are_not_list_items_and_keep_their_marks():
+    answer = answer_with("One.", layout="list", message="See “T” [1].")
+    answer = replace(answer, sentences=(Sentence("About 5.", "computed"), *answer.sentences))
+    assert chat_text(answer).startswith("See “T” [1].\n\nAbout 5.\n\n- One. x [1]\n\n")
 
 
 @pytest.mark.parametrize("layout", ["prose", "list"])
