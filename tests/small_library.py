@@ -23,8 +23,8 @@ PAPERS = [
         id="riptide",
         title="Dropping Ambiguous Pairs in Preference Learning",
         abstract="Preference learning suffers from ambiguous pairs. We propose RIPTIDE, a loss "
-        "that filters out the hardest pairs. RIPTIDE improves helpfulness by 12% over baselines such "
-        "as SimPO and Identity Preference Optimization (IPO) on AlpacaEval.",
+        "that filters out the hardest pairs. RIPTIDE improves helpfulness by 12% over baselines "
+        "such as SimPO and Identity Preference Optimization (IPO) on AlpacaEval.",
         authors=("Gamma Placeholder",),
         year=2025,
         venue="TESTCONF 2025 Poster",

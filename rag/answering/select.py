@@ -27,12 +27,14 @@ _MOST_PAPERS = 8
 _LINE_WORDS = 28
 
 # All chosen on the ICLR training questions.
-STATED_FROM = 0.6
+STATED_FROM = 0.55
 _PART_STATED_FROM = 0.25
 _RELATED_FROM = 0.6
-_CLOSE_FROM = 0.85
-_RIVAL_FROM = 0.15
-_CANDIDATE_FROM = 0.004
+_CLOSE_FROM = 0.72
+_RIVAL_FROM = 0.12
+_CANDIDATE_FROM = 0.01
+
+_WEAK_MATCH = "This is only a loose match: the library may not have what you describe."
 
 
 class Selector:
@@ -57,10 +59,13 @@ class Selector:
     def fit(self, query: Query, hit: Hit) -> float:
         """How close a paper is to the question, on a scale that all questions share."""
         text = " ".join([hit.paper.title, hit.paper.abstract, *hit.paper.keywords])
-        words = covered(term_weights(query.subject, self._library), text)
+        weights = term_weights(query.subject, self._library)
+        words = covered(weights, text)
+        # The longer a description, the less of it any paper matches.
+        length = 0.015 * min(len(weights), 14) * query.english
         if hit.similarity is None:
-            return 1.6 * words
-        return hit.similarity + (0.6 * words if query.english else 0.25)
+            return 1.3 * words + length
+        return hit.similarity + length + (0.6 * words if query.english else 0.25)
 
     def _stranger(self, query: Query) -> Mention | None:
         """A name that the library does not know, if the question is about it."""
@@ -114,8 +119,13 @@ class Selector:
         chances = softmax([hit.score for hit in hits])
         likely = hits[: 2 if len(hits) > 1 and chances[1] >= _RIVAL_FROM else 1]
         answer = self._from_papers(query, {hit.paper: name_for(hit.paper) for hit in likely})
-        if answer.status == "not_stated" and self.fit(query, hits[0]) < _CLOSE_FROM:
-            return refusals.no_match(query)
+        # A distant second is no reason to answer what the likely paper leaves unsaid.
+        if answer.papers[0] != hits[0].paper and chances[0] > 3 * chances[1]:
+            answer = refusals.not_stated(query, [hits[0].paper])
+        if self.fit(query, hits[0]) < _CLOSE_FROM:
+            if answer.status == "not_stated":
+                return refusals.no_match(query)
+            answer = replace(answer, notices=(_WEAK_MATCH, *answer.notices))
         if len(answer.papers) > 1 and answer.sentences:
             notice = "More than one paper fits the question; the likelier comes first."
             return replace(answer, notices=(notice, *answer.notices))
@@ -176,7 +186,8 @@ class Selector:
         chances = softmax([hit.score for hit in hits])
         papers = [h.paper for h, p in zip(hits, chances, strict=True) if p >= _CANDIDATE_FROM]
         lines = [(paper, self.best_line(query.subject, paper)) for paper in papers[:CANDIDATES]]
-        return _listed(query, lines)
+        weak = keywords(query.subject) and self.fit(query, hits[0]) < _CLOSE_FROM
+        return replace(_listed(query, lines), notices=(_WEAK_MATCH,) if weak else ())
 
     def best_line(self, subject: str, paper: Paper) -> Span:
         """The one short sentence that best shows why a paper fits."""

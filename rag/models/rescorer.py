@@ -42,13 +42,13 @@ class Rescorer:
         for (start, end), weight in weights.items():
             inside = (middles >= start) & (middles < end)
             shares[inside] = weight / max(inside.sum(), 1) ** 0.5
-        return [
-            Match(
-                whole=float(_unit(asked.mean(axis=0)) @ _unit(tokens.mean(axis=0))),
-                words=float(np.average((_unit(asked) @ _unit(tokens).T).max(axis=1), None, shares)),
-            )
-            for tokens in self._token_vectors(documents)
-        ]
+        matches = []
+        for tokens in self._token_vectors(documents):
+            # Not a matrix product: BLAS would wake threads that then spin beside the models.
+            nearest = np.einsum("qd,td->qt", _unit(asked), _unit(tokens)).max(axis=1)
+            whole = _unit(asked.mean(axis=0)) @ _unit(tokens.mean(axis=0))
+            matches.append(Match(float(whole), float(np.average(nearest, weights=shares))))
+        return matches
 
     def _token_vectors(self, documents: Sequence[str]) -> list[Array]:
         with self._lock:

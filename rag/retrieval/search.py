@@ -19,9 +19,13 @@ from rag.text.names import WORD
 Mode = Literal["hybrid", "dense", "keyword"]
 
 POOL = 60
-RESCORED = 12
+_MOST_RESCORED = 20
+# What the rescorer reads in about 0.75 s on two cores: some 12 long abstracts, or 18 short ones.
+_RESCORED_CHARACTERS = 18_000
+_LONGEST_READ = 2600
 _KEYWORD_DEPTH = 300
 _FEEDBACK_PAPERS = 3
+_ANY_WORD = 0.3
 _NAME_BONUS = 1.5
 _NAMED = 100.0
 
@@ -38,9 +42,12 @@ class Weights:
     words: float = 0.0
 
 
-# Both fitted on the ICLR training questions and SciFact's training claims.
+# Fitted on the ICLR training questions and SciFact's training claims. Those are indifferent to
+# `whole`, which is there for broad questions such as LitSearch's.
 FUSION = Weights(keyword=0.70, best_chunk=6.8, mean_chunk=5.4, feedback=3.0)
-RESCORING = Weights(keyword=0.2, best_chunk=3.5, mean_chunk=1.0, feedback=1.5, words=70.0)
+RESCORING = Weights(
+    keyword=0.2, best_chunk=2.5, mean_chunk=2.7, feedback=2.0, whole=25.0, words=90.0
+)
 
 
 @dataclass(frozen=True)
@@ -86,16 +93,12 @@ def rank(
     pinned = {id_ for group in named for id_ in group}
     bonus = np.array([_NAMED * (id_ in pinned) + _NAME_BONUS * (id_ in maybe) for id_ in ids])
     scores = _weighted(signals, FUSION) + bonus
-    best = np.argsort(-scores, kind="stable")[:RESCORED]
-    papers = {paper.id: paper for paper in library.get_many([ids[at] for at in best])}
-    best = np.array([at for at in best if ids[at] in papers], dtype=int)
+    texts = _texts_to_rescore(scores, ids, library)
+    best = list(texts)
     # A named paper is found already; the rest of its list is not worth a second of waiting.
-    if rescorer and not named and len(best) > 1 and _all_english(query, list(papers.values())):
-        matches = rescorer.match(
-            query.subject,
-            [f"{paper.title}. {paper.abstract}" for paper in papers.values()],
-            _word_weights(query.subject, library),
-        )
+    if rescorer and not named and len(best) > 1 and _all_english(query, list(texts.values())):
+        weights = _word_weights(query.subject, library)
+        matches = rescorer.match(query.subject, list(texts.values()), weights)
         again = _weighted(signals[best], RESCORING) + bonus[best]
         again += [RESCORING.whole * m.whole + RESCORING.words * m.words for m in matches]
         scores[best] = again - again.min() + scores[best].min() + 1e-6
@@ -173,15 +176,28 @@ def _weighted(signals: Array, weights: Weights) -> Any:
     return signals @ [weights.keyword, weights.best_chunk, weights.mean_chunk, weights.feedback]
 
 
-def _all_english(query: Query, papers: list[Paper]) -> bool:
-    foreign = sum(not is_english(paper.abstract[:300]) for paper in papers)
-    return query.english and foreign <= len(papers) // 6
+def _texts_to_rescore(scores: Any, ids: list[str], library: Library) -> dict[int, str]:
+    """The best candidates by their place in `ids`, as many as there is time to read."""
+    places = {ids[at]: int(at) for at in np.argsort(-scores, kind="stable")[:_MOST_RESCORED]}
+    texts, room = {}, _RESCORED_CHARACTERS
+    for paper in library.get_many(list(places)):
+        text = f"{paper.title}. {paper.abstract}"[:_LONGEST_READ]
+        room -= len(text)
+        if room < 0:
+            break
+        texts[places[paper.id]] = text
+    return texts
+
+
+def _all_english(query: Query, texts: list[str]) -> bool:
+    foreign = sum(not is_english(text[:300]) for text in texts)
+    return query.english and foreign <= len(texts) // 6
 
 
 def _word_weights(text: str, library: Library) -> dict[tuple[int, int], float]:
     rarity = term_weights(text, library)
     return {
-        word.span(): max((rarity.get(part, 0.0) for part in keywords(word[0])), default=0.0)
+        word.span(): _ANY_WORD + max((rarity.get(k, 0.0) for k in keywords(word[0])), default=0.0)
         for word in WORD.finditer(text)
     }
 
