@@ -4,6 +4,7 @@ Run `python -m evals.topics DATA_FOLDER`. With --fit it prints the rules for rag
 """
 
 import hashlib
+import itertools
 import re
 import sqlite3
 import statistics
@@ -37,6 +38,13 @@ TEST_TOPICS, TRAINING_TOPICS = 20, 40
 _LEAST_LISTING = 8
 _SIZES = range(15, 301)
 _MOST_SHARED = 0.3
+_DESCRIPTIONS = ("getting {} to work", "understanding {} in practice", "recent progress on {}")
+_LEFT_OUT = {
+    "phrase": (),
+    "any order": ("phrase", "phrase_in_title"),
+    "meaning": ("weakest", "phrase", "phrase_in_title"),
+    "no vector": ("nearness", "company"),
+}
 
 
 @dataclass(frozen=True)
@@ -133,31 +141,39 @@ def report(topics: Sequence[Topic], library: Library, sensors: Sensors) -> str:
     return f"{aligned(sizes)}\n\nMeans over {len(topics)} topics\n{aligned(rows)}"
 
 
-def fit(topics: Sequence[Topic], library: Library) -> tuple[about.Rule, about.Rule]:
-    """With vectors, and from words alone. Each threshold is the one with the best mean F1."""
+def fit(topics: Sequence[Topic], library: Library) -> dict[str, about.Rule]:
+    """The rule for descriptions learns from the topics wrapped in words that papers lack."""
+    plain = [about.weigh(topic.name, library, Filters()) for topic in topics]
+    wrapped = [
+        about.weigh(wording.format(topic.name), library, Filters())
+        for topic, wording in zip(topics, itertools.cycle(_DESCRIPTIONS))
+    ]
+    return {
+        name: _fitted(topics, wrapped if name == "meaning" else plain, left_out)
+        for name, left_out in _LEFT_OUT.items()
+    }
+
+
+def _fitted(
+    topics: Sequence[Topic], weighed: list[about.Weighed], left_out: tuple[str, ...]
+) -> about.Rule:
+    """The threshold is the one with the best mean F1."""
     from sklearn.linear_model import LogisticRegression
 
-    weighed = [about.weigh(topic.name, library, Filters()) for topic in topics]
     truths = [np.array([i in t.gold for i in w.ids]) for t, w in zip(topics, weighed, strict=True)]
-    signs, truth = np.vstack([w.signs for w in weighed]), np.concatenate(truths)
+    signs = np.vstack([w.signs for w in weighed]) * [name not in left_out for name in about.SIGNS]
     # Small topics matter as much as large ones.
     weight = np.concatenate([np.full(len(t), 50 / t.sum()) for t in truths])
+    model = LogisticRegression(C=10, solver="newton-cholesky")
+    model.fit(signs, np.concatenate(truths), sample_weight=weight)
+    weights, bias = tuple(model.coef_[0].round(2).tolist()), round(float(model.intercept_[0]), 2)
 
     def mean_f1(rule: about.Rule) -> float:
         counted = [(rule.margins(w.signs) >= 0) | about.titled(w.signs) for w in weighed]
         pairs = zip(counted, truths, strict=True)
         return float(np.mean([2 * (c & t).sum() / (c.sum() + t.sum()) for c, t in pairs]))
 
-    def fitted(columns: int) -> about.Rule:
-        model = LogisticRegression(C=10, solver="newton-cholesky")
-        model.fit(signs[:, :columns], truth, sample_weight=weight)
-        weights, bias = (
-            tuple(model.coef_[0].round(2).tolist()),
-            round(float(model.intercept_[0]), 2),
-        )
-        return max((about.Rule(weights, bias, step / 50) for step in range(3, 30)), key=mean_f1)
-
-    return fitted(len(about.SIGNS)), fitted(len(about.WORD_SIGNS))
+    return max((about.Rule(weights, bias, step / 50) for step in range(3, 30)), key=mean_f1)
 
 
 @click.command()
@@ -174,7 +190,7 @@ def main(data: Path, built: Path | None, fitting: bool) -> None:
                 raise CitewellError("Too few papers have keywords. Use the ICLR library.")
             with without_keywords(engine.library.folder, settings) as library:
                 if fitting:
-                    click.echo("\n".join(map(repr, fit(training, library))))
+                    click.echo(repr(fit(training, library)))
                 else:
                     click.echo(report(test, library, engine.sensors))
     except CitewellError as error:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rag.explore.concepts import concepts_of
+from rag.explore.concepts import LANGUAGE_MODEL, concepts_of
 from rag.library import Library
 from rag.library.vectors import Embedding
 from rag.paper import Filters
@@ -17,13 +17,12 @@ from rag.retrieval.terms import stems
 
 Numbers = NDArray[np.float64]
 
-WORD_SIGNS = ("covered", "weakest", "in_title", "phrase", "phrase_in_title")
-SIGNS = (*WORD_SIGNS, "nearness", "company")
+SIGNS = ("covered", "weakest", "in_title", "phrase", "phrase_in_title", "nearness", "company")
 
 
 @dataclass(frozen=True)
 class Rule:
-    """A logistic model over the first so many SIGNS, and the chance from which a paper counts."""
+    """A logistic model over SIGNS, and the chance from which a paper counts."""
 
     weights: tuple[float, ...]
     bias: float
@@ -32,17 +31,27 @@ class Rule:
     def margins(self, signs: Numbers) -> Numbers:
         """Zero or more for a paper that counts."""
         needed = math.log(self.about_from / (1 - self.about_from))
-        return signs[:, : len(self.weights)] @ np.array(self.weights) + self.bias - needed
+        return np.einsum("ij,j", signs, np.array(self.weights)) + self.bias - needed
 
 
-# Both fitted on the ICLR training topics by `python -m evals.topics DATA --fit`.
-WITH_VECTORS = Rule((1.68, 1.35, 0.53, 2.14, 0.43, 5.28, 1.87), -8.03, 0.16)
-WORDS_ALONE = Rule((2.16, 2.35, 1.37, 1.3, 0.27), -6.76, 0.18)
+# All fitted on the ICLR training topics by `python -m evals.topics DATA --fit`.
+RULES = {
+    "phrase": Rule((1.68, 1.35, 0.53, 2.14, 0.43, 5.32, 1.8), -8.02, 0.16),
+    "any order": Rule((1.05, 3.87, 0.98, 0.0, 0.0, 3.98, 2.02), -7.8, 0.24),
+    "meaning": Rule((2.98, 0.0, 4.94, 0.0, 0.0, 3.56, 6.05), -8.77, 0.1),
+    "no vector": Rule((2.16, 2.35, 1.37, 1.3, 0.27, 0.0, 0.0), -6.76, 0.18),
+}
+
+# Set by hand.
+_DESCRIPTION_FROM = 3
+_MOST_WORDS = 0.6
+_SET_PHRASE_FROM = 0.4
 
 _SEEDS = 10
 _SEED_CANDIDATES = 40
 _MOST_KEYWORD_LISTS = 3000
 _BM25_CEILING = 2.2  # FTS5's k1 + 1: what a term's frequency can give at most.
+_IN_LLMS = re.compile(r"LLM (.+)|(.+) (?:for|in|of) (?:LLMs|(?:large )?language models)", re.I)
 _EITHER = re.compile(r" or |\s?/\s?(?=\w{3})")
 
 
@@ -51,7 +60,8 @@ class Weighed:
     ids: list[str]
     signs: Numbers
     """A row for each paper, a column for each of SIGNS."""
-    embedded: NDArray[np.bool_]
+    rules: dict[str, NDArray[np.bool_]]
+    """The rules that suit the topic, each with the papers that it may count."""
 
 
 def papers_about(topic: str, library: Library, filters: Filters) -> list[str]:
@@ -60,6 +70,10 @@ def papers_about(topic: str, library: Library, filters: Filters) -> list[str]:
     for part in _EITHER.split(topic)[:4]:
         for id_, margin in _margins(part, library, filters).items():
             best[id_] = max(margin, best.get(id_, 0.0))
+        # A paper on LLM safety is one on safety, in the setting of LLMs. Few titles say both.
+        if (setting := _IN_LLMS.fullmatch(part)) and (core := setting[1] or setting[2]):
+            llms = dict(library.keyword_search(LANGUAGE_MODEL, None, filters))
+            best = {id_: 0.0 for id_ in _margins(core, library, filters) if id_ in llms} | best
     return sorted(best, key=lambda id_: -best[id_])
 
 
@@ -70,7 +84,8 @@ def titled(signs: Numbers) -> NDArray[np.bool_]:
 def _margins(topic: str, library: Library, filters: Filters) -> dict[str, float]:
     found = weigh(topic, library, filters)
     signs = found.signs
-    margins = np.where(found.embedded, WITH_VECTORS.margins(signs), WORDS_ALONE.margins(signs))
+    verdicts = [np.where(may, RULES[n].margins(signs), -9.0) for n, may in found.rules.items()]
+    margins = np.max(verdicts, axis=0)
     # Where the title or the authors' own keywords say so, no estimate is needed.
     sure = titled(signs)
     doubted = np.flatnonzero((signs[:, SIGNS.index("weakest")] > 0) & (margins < 0) & ~sure)
@@ -91,6 +106,7 @@ def weigh(topic: str, library: Library, filters: Filters) -> Weighed:
     places = {id_: at for at, id_ in enumerate(ids)}
     signs = np.zeros((len(ids), len(SIGNS)))
     embedded = np.zeros(len(ids), dtype=bool)
+    suited = {"phrase": np.ones(len(ids), dtype=bool)}
     if concepts := concepts_of(topic, library):
         dwelling = np.array([_dwelling(concept, library, places) for concept in concepts])
         in_title = np.array([_dwelling(c, library, places, titles_only=True) for c in concepts])
@@ -101,16 +117,25 @@ def weigh(topic: str, library: Library, filters: Filters) -> Weighed:
         signs[:, 2] = rarity @ (in_title > 0) / rarity.sum()
         signs[:, 3] = _dwelling(phrase, library, places)
         signs[:, 4] = _dwelling((topic,), library, places, titles_only=True) > 0
+        # Papers seldom repeat "unlearning for LLMs" as it stands, and a description never.
+        having_all, having_phrase = (signs[:, 1] > 0).sum(), (signs[:, 3] > 0).sum()
+        if len(concepts) > 1 and having_phrase <= _SET_PHRASE_FROM * having_all:
+            suited["any order"] = suited["phrase"]
+            if len(concepts) >= _DESCRIPTION_FROM:
+                # Meaning may make up for a missing word, but not for the one that tells most.
+                suited["meaning"] = (dwelling[rarity.argmax()] > 0) & (signs[:, 0] >= _MOST_WORDS)
     if library.pending() < len(ids):
         wordy = np.argsort(-signs.sum(axis=1), kind="stable")[:_SEED_CANDIDATES]
         seeds = [ids[at] for at in wordy if signs[at, 1] > 0]
+        if "meaning" in suited:
+            query = library.embedder.embed_query(topic)
+            seeds += [id_ for id_, _ in library.dense_search(query, _SEEDS, exact=True)]
         for id_, nearness, company in _nearness(topic, seeds, library, filters):
             if id_ in places:
                 signs[places[id_], -2:], embedded[places[id_]] = (nearness, company), True
-    if not filters:
-        return Weighed(ids, signs, embedded)
+    rules = {name: may & embedded for name, may in suited.items()} | {"no vector": ~embedded}
     rows = [places[id_] for id_ in library.ids(filters) if id_ in places]
-    return Weighed([ids[at] for at in rows], signs[rows], embedded[rows])
+    return Weighed([ids[at] for at in rows], signs[rows], {n: m[rows] for n, m in rules.items()})
 
 
 def _dwelling(

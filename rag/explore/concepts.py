@@ -12,14 +12,21 @@ Concept = tuple[str, ...]
 """Words and phrases, any of which says the same thing."""
 
 _MOST_CONCEPTS = 12
-_LANGUAGE_MODEL = ("llm", "language model")
+LANGUAGE_MODEL = ("llm", "language model")
 _DEFENCE = ("defense", "defence", "defend", "safeguard", "guardrail")
+_SPEED = ("faster", "speedup", "accelerate", "latency")
+# Words that a topic can do without.
+_LIGHT = frozenset(
+    """approaches better building dealing handling improving making methods mitigating preventing
+    reducing research solving tackling techniques""".split()
+)
 # Broad kinds of work that an abstract seldom calls by the reader's word.
 _ALSO_WRITTEN = {
-    "llm": _LANGUAGE_MODEL,
-    "llms": _LANGUAGE_MODEL,
+    "llm": LANGUAGE_MODEL,
+    "llms": LANGUAGE_MODEL,
     "vision": ("visual", "image", "video", "vlm", "mllm", "lvlm"),
-    **dict.fromkeys(("defense", "defenses", "defence", "defences"), _DEFENCE),
+    **dict.fromkeys(("defense", "defenses", "defence", "defences", "defending"), _DEFENCE),
+    **dict.fromkeys(("faster", "speeding", "accelerating"), _SPEED),
     "audio": ("speech", "acoustic"),
     "theory": ("theoretical", "theorem", "provably"),
     "theoretical": ("theory", "theorem", "provably"),
@@ -29,7 +36,9 @@ _ALSO_WRITTEN = {
 
 def concepts_of(topic: str, library: Library) -> list[Concept]:
     topic = re.sub(r"\b(?:large )language models?\b", "LLM", topic, flags=re.IGNORECASE)
-    words = keywords(topic)[:_MOST_CONCEPTS]
+    topic = re.sub(r"\bmachine (?=unlearning)", "", topic, flags=re.IGNORECASE)
+    every = keywords(topic)
+    words = ([word for word in every if word not in _LIGHT] or every)[:_MOST_CONCEPTS]
     forms = {word: [word, *(_ALSO_WRITTEN.get(word) or _spelled(word, library))] for word in words}
     for size in (2, 3, 4):
         for at in range(len(words) - size + 1):

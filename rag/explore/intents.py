@@ -140,6 +140,7 @@ _WORDINGS = {
         r"what (?:does the literature|do the papers) say (?:about|on) (?P<it>.+)",
         r"how (?:do|are) (?:people|researchers|(?:the )?papers) (?:approach|tackl|address|handl)"
         r"(?:e|ing)? (?P<it>.+)",
+        r"how are (?:people|researchers) (?=\w+ing )(?P<it>.+)",
     ),
     "list": (
         rf"(?:list|enumerate|(?:{_SHOW}|find(?: me)?|what are)(?= all| every))(?: me| of)? "

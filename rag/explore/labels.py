@@ -27,7 +27,7 @@ _BREAKS = STOP_WORDS | frozenset(
 )
 # A phrase of only these words fits too many groups to name one.
 _WIDE = frozenset(
-    """analysis aware data efficient framework general generation high language large learning llm
+    """analysis automatic long aware data efficient framework general generation high language large learning llm
     llms model models novel performance problem problems quality robust system systems task tasks
     text time training""".split()
 )
@@ -98,6 +98,7 @@ def _telling(counts: Counter[str], everywhere: Counter[str], size: int) -> list[
         phrase
         for phrase in common
         if phrase not in starts and not set(phrase.split()) <= _WIDE
+        if " " in phrase or counts[phrase] >= min(2, size / 2)
         if not phrase.endswith((" large", " language"))
     )
     return sorted(usable, key=merit, reverse=True)

@@ -35,7 +35,7 @@ _COMPARED_WITH = re.compile(
 )
 _BASELINES = re.compile(r"\bbaselines?\b")
 _OWN_LIMIT = re.compile(
-    r"\b(?:future (?:work|research)|at the (?:cost|expense|price) of|(?:a|one|its|our) (?:\w+ )?"
+    r"\b(?:(?:left|leave \w+) (?:for|to) future work|(?:a|one|its|our) (?:\w+ )?"
     r"(?:limitation|drawback|caveat)|(?:[Ww]e|[Oo]ur \w+) (?:only|assumes?|cannot|is limited))\b"
 )
 _NO_RIVAL = re.compile(r"[A-Z]{0,2}L[LMV]Ms?|VLMs?|SOTA|SoTA|AI|GPUs?|[23]D|\S+-[a-z]+")

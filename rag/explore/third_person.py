@@ -56,7 +56,7 @@ _ADDITION = re.compile(
 _DANGLING = re.compile(
     r"\b(?:this|these|such(?! as| that)|the above)\b(?! (?:paper|work|study|article))", re.I
 )
-_LEAST_WORDS = 8
+_LEAST_WORDS = 6
 
 
 def attributed(sentence: str, paper: Paper, *, again: bool = False, brief: bool = False) -> str:
@@ -141,10 +141,15 @@ def clipped(sentence: str, times: int) -> str:
     cuts = [
         kept
         for mark in _ADDITION.finditer(sentence, opening)
-        if len((kept := sentence[: mark.start()].rstrip(","))[opening:].split()) >= _LEAST_WORDS
+        if _plain_words((kept := sentence[: mark.start()].rstrip(","))[opening:]) >= _LEAST_WORDS
         if kept.count("(") == kept.count(")") and kept.count("$") % 2 == kept.count("—") % 2 == 0
         if not re.search(r"\d ?[%×]|\b(?:not|no|only|cannot|that|which|and)(?: \w+)?$", kept)
         if mark[0][0] in ",;" or len(re.split(r"\b(?:which|that) ", kept)[-1].split()) > 3
         if not re.search(r"\b(?:not|only|cannot|never)\b", kept) or mark[0][0] in ",;"
     ]
     return cuts[-min(times, len(cuts))] if cuts and times > 0 else sentence
+
+
+def _plain_words(text: str) -> int:
+    """A long name says nothing of what a paper does, so its words do not count."""
+    return sum(word.islower() for word in text.split())

@@ -33,7 +33,7 @@ _TEXTS = {
     ),
     "ForgetNet: Machine Unlearning without Retraining": (
         "Retraining to delete data is costly. We propose ForgetNet, an unlearning method that "
-        "dampens the weights tied to the data to forget. On ImageNet-1K, unlearning is 20× faster."
+        "dampens the weights tied to the data to forget. On ImageNet-1K, ForgetNet is 20× faster."
     ),
     "When We Unlearn: Limits of Unlearning": (
         "Unlearning promises deletion. In this paper, we show that our probes recover unlearned "

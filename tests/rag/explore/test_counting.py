@@ -69,6 +69,10 @@ def test_about_is_an_estimate_with_its_rule(chat, question):
     assert "estimate" in answer.text
 
 
+def test_a_topic_in_other_words_than_the_papers_use(chat):
+    assert chat.ids("How many papers are about watermarks for generated video?")[0] == "FrameSeal"
+
+
 def test_a_topic_that_is_absent(chat):
     answer = chat.say("How many papers are about medieval cooking?")
     assert (answer.status, answer.papers) == ("no_match", ())
