@@ -6,8 +6,9 @@ It reads only evals/questions/iclr_train.jsonl, and rewrites rag/answering/weigh
 """
 
 import json
+import re
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -56,7 +57,24 @@ def examples(engine: Engine) -> list[Example]:
                 signals = engine.sensors.signals(ask, paper, engine.library)
                 texts = [paper.abstract[start:end] for start, end in signals.spans]
                 found.append(Example(row["kind"], ask, paper, signals, _answers(row, texts)))
-    return found
+    return found + _mismatched(found, engine)
+
+
+def _mismatched(found: list[Example], engine: Engine) -> list[Example]:
+    """Questions for a figure or a name, put to the wrong paper.
+
+    The written "not stated" questions are all near misses, and plain misses must be learnt too.
+    """
+    named = [e for e in found if not e.ask.described and name_for(e.paper) in e.ask.text]
+    specific = [e for e in named if re.match("How m|Which|What(?! (?:is|does|do) )", e.ask.text)]
+    extra = []
+    for example, other in zip(specific, named[::-1], strict=False):
+        if other.paper != example.paper and example.kind in ("fact_named", "not_stated"):
+            text = example.ask.text.replace(name_for(example.paper), name_for(other.paper))
+            ask = replace(example.ask, text=text, context="")
+            signals = engine.sensors.signals(ask, other.paper, engine.library)
+            extra.append(Example("not_stated", ask, other.paper, signals, ()))
+    return extra
 
 
 def _answers(row: dict[str, Any], sentences: list[str]) -> tuple[bool, ...]:

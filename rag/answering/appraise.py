@@ -10,7 +10,7 @@ import numpy as np
 
 from rag.answering.asking import Ask
 from rag.answering.roles import RESULT, has_figure, main_sentence, quotable_spans
-from rag.answering.signals import Features, Sensors, statement_features
+from rag.answering.signals import Features, Sensors, lacks_setting, statement_features
 from rag.library import Library
 from rag.paper import Paper
 from rag.retrieval.language import is_english
@@ -57,6 +57,8 @@ def appraise(ask: Ask, paper: Paper, sensors: Sensors, library: Library) -> Appr
     weights = fitted_weights()
     signals = sensors.signals(ask, paper, library)
     chances = softmax([linear(weights["sentence"], row) for row in signals.features])
+    if lacks_setting(ask, paper):
+        return Appraisal(paper, signals.spans, tuple(chances), stated=0.0)
     if not ask.english:
         return Appraisal(paper, signals.spans, tuple(chances))
     odds = linear(weights["stated"], statement_features(ask, paper, signals, chances, library))

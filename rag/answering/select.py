@@ -8,6 +8,7 @@ from rag.answering import refusals
 from rag.answering.appraise import Appraisal, appraise, overview, softmax
 from rag.answering.asking import Ask, asks
 from rag.answering.quoting import choose, quote, shortened, words_in
+from rag.answering.record import from_record
 from rag.answering.roles import main_sentence, own_name, quotable_spans
 from rag.answering.signals import Sensors, absent_figures, absent_names
 from rag.library import Library
@@ -27,8 +28,8 @@ _MOST_PAPERS = 8
 _LINE_WORDS = 28
 
 # All chosen on the ICLR training questions.
-STATED_FROM = 0.55
-_PART_STATED_FROM = 0.25
+STATED_FROM = 0.45
+_PART_STATED_FROM = 0.15
 _RELATED_FROM = 0.6
 _CLOSE_FROM = 0.72
 _RIVAL_FROM = 0.12
@@ -112,7 +113,8 @@ class Selector:
             return refusals.no_match(query, " ".join(notices))
         if len(papers) > _MOST_PAPERS:
             notices.append(f"Only the first {_MOST_PAPERS} of {len(papers)} papers are quoted.")
-        answer = self._from_papers(query, dict(list(papers.items())[:_MOST_PAPERS]))
+        shown = dict(list(papers.items())[:_MOST_PAPERS])
+        answer = from_record(query, list(shown)) or self._from_papers(query, shown)
         return replace(answer, notices=(*notices, *answer.notices))
 
     def _about_described(self, query: Query, hits: Sequence[Hit]) -> Answer:
@@ -184,7 +186,12 @@ class Selector:
 
     def _candidates(self, query: Query, hits: Sequence[Hit]) -> Answer:
         chances = softmax([hit.score for hit in hits])
-        papers = [h.paper for h, p in zip(hits, chances, strict=True) if p >= _CANDIDATE_FROM]
+        weights = term_weights(query.subject, self._library)
+        papers = [
+            hit.paper
+            for hit, chance in zip(hits, chances, strict=True)
+            if chance >= _CANDIDATE_FROM or covered(weights, hit.paper.abstract) == 1
+        ]
         lines = [(paper, self.best_line(query.subject, paper)) for paper in papers[:CANDIDATES]]
         weak = keywords(query.subject) and self.fit(query, hits[0]) < _CLOSE_FROM
         return replace(_listed(query, lines), notices=(_WEAK_MATCH,) if weak else ())

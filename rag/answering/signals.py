@@ -46,6 +46,25 @@ _SET_UP = re.compile(
     r"|annotators|participants|layers|dimension\w*|memory|threshold|weight|cost|steps)\b",
     re.IGNORECASE,
 )
+# These have no other names, so a stray number must not pass for one.
+_SETTINGS = {
+    r"learning.rate": r"learning.rate|step.?size",
+    r"batch.size": r"batch",
+    r"\bepochs?\b": r"epoch",
+    r"weight decay": r"decay",
+    r"dropout (?:rate|prob)": r"dropout",
+    r"(?:random|many|which|what) seeds?\b": r"seed|runs",
+    r"licen[cs]e": r"licen[cs]|MIT|Apache|CC.BY",
+    r"(?:which|what) optimi[sz]er": r"optimi[sz]er|Adam|SGD|Muon",
+    r"(?:which|what|many) (?:GPUs?\b(?! \w+tion| mem)|hardware)": (
+        r"GPUs|\b[AHVB]\d{2,3}\b|RTX|TPU|CPU|single"
+    ),
+    r"\bfund(?:ed|ing)\b": r"fund",
+    r"open.?source|code (?:\w+ )?(?:available|released|public)|github": r"releas|availab|open|http",
+    r"^\W*what are (?:the |its )?(?:main )?(?:limitations|weaknesses)(?: of)?\W*$": (
+        r"future work|(?:our|its|discuss\w*) (?:\w+ )?limitation"
+    ),
+}
 _MEASURE = re.compile(r"\d ?(?:%|×|x\b|times|points?)|\d\.\d")
 _GENERIC = re.compile(
     r"[A-Z]?[A-Z]LMs?|AI|ML|RL|[GC]PUs?(?:-\w+)?|Large|Language|Models?|Multimodal"
@@ -158,6 +177,14 @@ def absent_names(ask: Ask, paper: Paper) -> list[str]:
     return [name for name in names if name != "I" and name_key(name).rstrip("s") not in text]
 
 
+def lacks_setting(ask: Ask, paper: Paper) -> bool:
+    """Whether the question is about a routine detail that the abstract has no word for."""
+    return any(
+        re.search(asked, ask.topic, re.IGNORECASE) and not re.search(said, paper.abstract, re.I)
+        for asked, said in _SETTINGS.items()
+    )
+
+
 def absent_figures(ask: Ask, paper: Paper) -> list[str]:
     known = {number.replace(",", "") for number in re.findall(r"\d+(?:[.,]\d+)*", paper.abstract)}
     asked = _NUMBER.findall(f"{ask.topic} {ask.context}")
@@ -166,8 +193,10 @@ def absent_figures(ask: Ask, paper: Paper) -> list[str]:
 
 def _new_names(text: str, ask: Ask, paper: Paper) -> bool:
     """Whether the text names something that is neither in the question nor a term of the field."""
-    known = name_key(f"{ask.text} {own_name(paper)}")
+    background = paper.abstract.partition(". ")[0]
+    known = name_key(f"{ask.text} {own_name(paper)} {background}")
     names = (word for word in WORD.findall(text) if looks_like_name(word) or word.istitle())
+    names = (re.sub(r"-[a-z]+$", "", name) for name in names)
     return any(name_key(n).rstrip("s") not in known and not _GENERIC.fullmatch(n) for n in names)
 
 
@@ -205,6 +234,9 @@ def statement_features(
         "covered_here": best["covered"],
         "covered": covered(weights, whole),
         "covered_specific": (1 - covered(weights, whole)) * specific,
+        "nothing_covered": covered(weights, whole) < 0.15,
+        "no_span": margin < -10,
+        "unsure_of_specific": specific * (chances[at] < 0.5),
         "rarest_missing": max(gone.values(), default=0.0),
         "absent_name": bool(absent_names(ask, paper)),
         "absent_figure": bool(absent_figures(ask, paper)),

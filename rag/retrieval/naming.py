@@ -175,7 +175,8 @@ def _without_a_paper(question: str, library: Library, taken: list[Mention]) -> I
         elif text.istitle() and word.start() and not is_everyday_word(text, library):
             users = [id_ for id_, _ in library.keyword_search([text], 2)]
             if len(users) == 1:
-                yield Mention(text, *word.span(), "maybe", tuple(users))
+                owns = any(_dwells_on(paper, text) for paper in library.get_many(users))
+                yield Mention(text, *word.span(), "paper" if owns else "maybe", tuple(users))
 
 
 def _is_new_word(text: str, library: Library) -> bool:

@@ -55,6 +55,8 @@ def looks_like_name(word: str) -> bool:
         return False
     parts = re.split(r"[-‑–]", word)
     inner_capital = any(char.isupper() for part in parts for char in part[1:])
+    if len(parts) == 2 and word[0].isupper() and parts[1] in ("Eval", "Bench", "Net", "Gym"):
+        return True
     numbered = word[0].isupper() and any(char.isdigit() or char == "+" for char in word)
     return inner_capital or numbered
 

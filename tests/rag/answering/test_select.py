@@ -88,3 +88,10 @@ def test_a_follow_up_and_a_chinese_question(small_engine):
     conversation = small_engine.replay(["What is TIDE?"])
     assert "31%" in said(small_engine.ask("and GPU utilisation?", conversation=conversation))
     assert "98.5%" in said(small_engine.ask("StratoQuant 能保留多少准确率？"))
+
+
+def test_who_and_where_come_from_the_record(small_engine):
+    (sentence,) = small_engine.ask("Who are the authors of TIDE?").sentences
+    assert sentence.verdict == "computed"
+    assert sentence.text.endswith("Alpha Example, Beta Sample")
+    assert small_engine.ask("Where was StratoQuant published?").status == "not_stated"
