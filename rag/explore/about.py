@@ -1,6 +1,5 @@
 """Weighs every paper of the library: is it about this topic?"""
 
-import functools
 import math
 import re
 from collections.abc import Sequence
@@ -31,7 +30,7 @@ class Rule:
     def margins(self, signs: Numbers) -> Numbers:
         """Zero or more for a paper that counts."""
         needed = math.log(self.about_from / (1 - self.about_from))
-        return np.einsum("ij,j", signs, np.array(self.weights)) + self.bias - needed
+        return np.asarray(np.einsum("ij,j", signs, np.array(self.weights)) + self.bias - needed)
 
 
 # All fitted on the ICLR training topics by `python -m evals.topics DATA --fit`.
@@ -173,7 +172,6 @@ def _nearness(
     return found
 
 
-@functools.lru_cache(maxsize=4)
 def _unrelated_cosine(embedder: Embedding) -> float:
     """Some embedders put unrelated texts at 0, and some at 0.7."""
     text = embedder.embed_documents(["We measure how fast glaciers retreat in dry summers."])[0]

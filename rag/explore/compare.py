@@ -24,6 +24,8 @@ from rag.explore.lines import (
     result_span,
 )
 from rag.paper import Paper
+from rag.retrieval.terms import stems
+from rag.retrieval.wording import keywords
 from rag.text.sentences import Span
 
 DEFAULT_COLUMNS = ("Problem", "Method", "Results")
@@ -48,6 +50,9 @@ _FROM_THE_RECORD: dict[str, Callable[[Paper], object]] = {
     r"authors?": lambda paper: ", ".join(paper.authors),
     r"titles?": lambda paper: paper.title,
 }
+# A sentence with none of the column's words must leave the reader in no doubt. Set by hand.
+_UNPROMPTED_FROM = 0.95
+_ANY_PAPER = {"model", "method"}
 _QUESTION = re.compile(r"(?:what|which|how|why|where|when|who|does|do|is|are)\b", re.IGNORECASE)
 
 
@@ -94,14 +99,14 @@ def _cell(column: str, paper: Paper, n: int, desk: Desk) -> Sentence | None:
 
 def _read(column: str, paper: Paper, desk: Desk) -> Span | None:
     """Put the column to the abstract as a question."""
-    found = appraise(
-        _ask(column, own_name(paper) or "the method"), paper, desk.sensors, desk.library
-    )
-    if found.stated is not None and found.stated < STATED_FROM:
-        return None
+    ask = _ask(column, own_name(paper) or "the method")
+    found = appraise(ask, paper, desk.sensors, desk.library)
     best = int(np.argmax(found.chances))
-    leans = best > 0 and leans_back(paper.abstract[slice(*found.spans[best])])
-    return found.spans[best - leans][0], found.spans[best][1]
+    text = paper.abstract[slice(*found.spans[best])]
+    echoes = stems(" ".join(keywords(ask.topic))) & stems(text) - _ANY_PAPER
+    if found.stated is not None and found.stated < (STATED_FROM if echoes else _UNPROMPTED_FROM):
+        return None
+    return found.spans[best - (best > 0 and leans_back(text))][0], found.spans[best][1]
 
 
 def _ask(column: str, name: str) -> Ask:

@@ -27,9 +27,9 @@ _BREAKS = STOP_WORDS | frozenset(
 )
 # A phrase of only these words fits too many groups to name one.
 _WIDE = frozenset(
-    """analysis automatic long aware data efficient framework general generation high language large learning llm
-    llms model models novel performance problem problems quality robust system systems task tasks
-    text time training""".split()
+    """analysis automatic aware data efficient framework general generation high language large
+    learning llm llms long model models novel performance problem problems quality robust system
+    systems task tasks text time training""".split()
 )
 _ALMOST_ALWAYS = 0.75
 

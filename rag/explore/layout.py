@@ -33,7 +33,7 @@ def _flattened(vectors: Vectors) -> Places:
     left, spread, _ = randomized_svd(vectors - vectors.mean(axis=0), 2, random_state=0)
     places = np.random.default_rng(0).normal(scale=1e-4, size=(len(vectors), 2))
     places[:, : len(spread)] += left * spread
-    return places
+    return np.asarray(places)
 
 
 def _apart(places: Places, radii: NDArray[np.float64]) -> Places:
@@ -45,4 +45,4 @@ def _apart(places: Places, radii: NDArray[np.float64]) -> Places:
         between = places[:, None] - places[None, :]
         overlap = (wanted - np.linalg.norm(between, axis=2)).clip(0)
         places = places + (unit(between) * overlap[:, :, None]).sum(axis=1) / 3
-    return places
+    return np.asarray(places)

@@ -31,7 +31,8 @@ def listing_of(conversation: Conversation) -> Listing:
 
 def places_in(text: str, listing: Listing) -> list[int] | None:
     """Indexes into `shown`, perhaps past its ends. None if the text is not only places."""
-    size, found = len(listing.shown), []
+    size = len(listing.shown)
+    found: list[int] = []
     text = re.sub(r"[#\[\]]", " ", _PADDING.sub("", text.lower()))
     for piece in filter(str.strip, re.split(r",|\band\b|&", text)):
         piece = " ".join(piece.split()).removesuffix(" ones").removesuffix(" one")

@@ -14,12 +14,14 @@ _LEAD_IN = re.compile(
     rf"|(?:{_HERE}(?=,| we)|here|thus|therefore|hence|specifically|first|finally|further(?:more)?"
     r"|moreover|additionally|in addition|in response|consequently|accordingly|instead|however"
     r"|in contrast|overall|notably|in particular|concretely|as a (?:result|remedy|solution)"
-    r"|to this end(?= we)|then|next|second)\b,?) )+",
+    r"|to \w+ (?:this|these)(?: \w+)?(?= we)|then|next|second)\b,?) )+",
     re.IGNORECASE,
 )
 _ORIGIN = re.compile(
     r"(?<! is)(?<! are)(?<!ly)(?<!,) (?:derived from|based on|built on|inspired by) "
     r"(?:this|these) \w+(?=, which| that)"
+    r"|(?<!ed)(?<!able) to (?:overcome|address|tackle|solve|fill|bridge) "
+    r"(?:this|these)(?: \w+)?(?=\.$)"
 )
 _ADVERB = r"(?:(?:therefore|thus|then|further|also|first|hence|instead) )?"
 _PRESENTS = re.compile(
@@ -66,7 +68,7 @@ def attributed(sentence: str, paper: Paper, *, again: bool = False, brief: bool 
     if name and not again and (direct := _name_first(text, name, brief=brief)):
         return direct
     work = f"“{paper.title}”"
-    if name and name in paper.title and (name not in text or brief):
+    if name and name in paper.title:
         work = f"the {name} paper"
     elif brief and len(head := paper.title.partition(":")[0]) > 12:
         work = f"“{head}”"

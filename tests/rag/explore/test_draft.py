@@ -10,6 +10,7 @@ from rag.paper import Paper
     ("sentence", "line"),
     [
         ("To fix this, we propose XNet, which filters data.", "XNet filters data."),
+        ("To fix these gaps we propose XNet, a filter to fill this gap.", "XNet is a filter."),
         ("We introduce XNet, a filter for data.", "XNet is a filter for data."),
         ("We propose a filter, XNet, that sorts data.", "XNet is a filter that sorts data."),
         (
