@@ -20,52 +20,65 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     library: Path | None = Field(
-        None, description="The library's folder. Default: the platform's user data folder."
+        default=None, description="The library's folder. Default: the platform's user data folder."
     )
     llm: str = Field(
-        "local",
+        default="local",
         description="Who writes the answer: local, local:NAME_OR_FOLDER, none (quotes only), "
         "ollama:MODEL, openai:MODEL or anthropic:MODEL.",
     )
-    llm_url: str | None = Field(None, description="The LLM provider's base URL.")
+    llm_url: str | None = Field(default=None, description="The LLM provider's base URL.")
     llm_api_key: SecretStr | None = Field(
-        None, description="The key for the LLM provider; the only key ever sent to llm_url."
+        default=None, description="The key for the LLM provider; the only key ever sent to llm_url."
     )
-    llm_timeout: float = Field(60, gt=0, description="Seconds to wait for an LLM server's reply.")
+    llm_timeout: float = Field(
+        default=60, gt=0, description="Seconds to wait for an LLM server's reply."
+    )
     llm_context: int | None = Field(
-        None, ge=512, description="The LLM's context window in tokens, if not the usual one."
+        default=None,
+        ge=512,
+        description="The LLM's context window in tokens, if not the usual one.",
     )
     other_llms: str = Field(
-        "", description="More LLMs that the page may switch to, separated by commas."
+        default="", description="More LLMs that the page may switch to, separated by commas."
     )
     preset: Literal["default", "fast", "multilingual"] = Field(
-        "default", description="The set of retrieval models: default, fast or multilingual."
+        default="default", description="The set of retrieval models: default, fast or multilingual."
     )
     embedder: str | None = Field(
-        None, description="A sentence-transformers model or folder, in place of the preset's."
+        default=None,
+        description="A sentence-transformers model or folder, in place of the preset's.",
     )
     device: Literal["auto", "cpu", "cuda", "mps"] = Field(
-        "auto", description="Where models run: auto, cpu, cuda or mps."
+        default="auto", description="Where models run: auto, cpu, cuda or mps."
     )
     cache: Path = Field(
         default_factory=lambda: platformdirs.user_cache_path("citewell"),
         description="Where prepared models are kept. Default: the platform's user cache folder.",
     )
-    chroma_url: str | None = Field(None, description="A Chroma server to hold the vector index.")
-    chroma_token: SecretStr | None = Field(None, description="The Chroma server's token.")
-    chroma_timeout: float = Field(30, gt=0, description="Seconds to wait for the Chroma server.")
+    chroma_url: str | None = Field(
+        default=None, description="A Chroma server to hold the vector index."
+    )
+    chroma_token: SecretStr | None = Field(default=None, description="The Chroma server's token.")
+    chroma_timeout: float = Field(
+        default=30, gt=0, description="Seconds to wait for the Chroma server."
+    )
     openreview_url: str = Field(
-        "https://api2.openreview.net", description="The address of OpenReview's API."
+        default="https://api2.openreview.net", description="The address of OpenReview's API."
     )
     arxiv_url: str = Field(
-        "https://export.arxiv.org/api/query", description="The address of arXiv's API."
+        default="https://export.arxiv.org/api/query", description="The address of arXiv's API."
     )
-    host: str = Field("127.0.0.1", description="The address that the server listens on.")
-    port: int = Field(7860, ge=0, le=65535, description="The server's port; 0 picks a free one.")
+    host: str = Field(default="127.0.0.1", description="The address that the server listens on.")
+    port: int = Field(
+        default=7860, ge=0, le=65535, description="The server's port; 0 picks a free one."
+    )
     password: SecretStr | None = Field(
-        None, min_length=1, description="The password that the server asks of every request."
+        default=None,
+        min_length=1,
+        description="The password that the server asks of every request.",
     )
-    read_only: bool = Field(False, description="Turn off upload and removal in the page.")
+    read_only: bool = Field(default=False, description="Turn off upload and removal in the page.")
 
     @property
     def library_folder(self) -> Path:

@@ -12,7 +12,8 @@ _SOME = r"(?:(?:an?|any|some|the|existing|recent|prior|previous|relevant|good|a 
 _LINK = (
     r"(?:(?:that|which|where|on|about|regarding|for|in|to|is there|exists?|(?:has|have) been "
     r"(?:done|conducted|published)|(?:is|are) available|explor\w+|investigat\w+|discuss\w*"
-    r"|examin\w+|focus\w*|address\w*|stud\w+|related|first|deals? with|propos\w+|introduc\w+)\b ?){0,4}"
+    r"|examin\w+|focus\w*|address\w*|stud\w+|related|first"
+    r"|deals? with|propos\w+|introduc\w+)\b ?){0,4}"
 )
 _ASKS_FOR = (
     r"(?:(?:can|could|would) (?:you|u) )?(?:please )?(?:recommend|suggest|find|show|list|give"
