@@ -154,7 +154,7 @@ class Engine:
         load_embedder(self.settings).load(self.progress)
         if self._indexer is None and library.needs_index():
             self._mend_index(library)
-        return Finder(library, load_rescorer(self.settings))
+        return Finder(library, load_rescorer(self.settings), self.progress)
 
     def _mend_index(self, library: Library) -> None:
         pending = library.pending()

@@ -118,6 +118,8 @@ class AnswerChain(Runnable[Request | str, Event]):
         k = min(sum(len(target.paper_ids) for target in query.targets), 50) or CANDIDATES
         retriever = PaperRetriever(finder=lambda: finder, k=k)
         hits = hits_of(retriever.invoke(query.subject, config, understood=query), library)
+        if hits and not query.wants_papers:
+            self._parts.sensors.load(self._parts.progress)
         answer = Selector(self._parts.sensors, library).select(query, hits)
         notices = [*query.notices, *answer.notices, *index_notices(library)]
         if not query.english and not query.targets and not self._parts.multilingual:

@@ -7,6 +7,7 @@ from rag.errors import UsageError
 from rag.library import Library
 from rag.models.rescorer import Rescorer
 from rag.paper import Filters
+from rag.progress import Progress, silent
 from rag.retrieval.search import Hit, Mode, SearchResult, index_notices, rank
 from rag.retrieval.understand import Query, checked_question, understand
 
@@ -17,6 +18,7 @@ MAX_RESULTS = 1000
 class Finder:
     library: Library
     rescorer: Rescorer | None
+    progress: Progress = silent
 
     def understand(self, question: str, conversation: Conversation, filters: Filters) -> Query:
         return understand(checked_question(question), conversation, filters, self.library)
@@ -26,6 +28,8 @@ class Finder:
             raise UsageError(f"k is {k}. Ask for 1 to {MAX_RESULTS:,} papers.")
         if mode not in ("hybrid", "dense", "keyword"):
             raise UsageError(f"Unknown mode {mode}. Use hybrid, dense or keyword.")
+        if self.rescorer and mode == "hybrid" and not query.targets:
+            self.rescorer.encoder.load(self.progress)
         return rank(query, self.library, self.rescorer, k, mode)
 
     def search(
