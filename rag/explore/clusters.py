@@ -11,6 +11,7 @@ from rag.library.vectors import Vectors
 from rag.paper import Paper
 
 _WORD_DIMENSIONS = 64
+_READ_CHARACTERS = 500
 
 
 def unit(rows: Any) -> Vectors:
@@ -45,7 +46,7 @@ class WordSpace:
 
 
 def _text(paper: Paper) -> str:
-    return " ".join([paper.title, paper.title, *paper.keywords, paper.abstract])
+    return " ".join([paper.title, paper.title, *paper.keywords, paper.abstract[:_READ_CHARACTERS]])
 
 
 def cluster(vectors: Vectors, groups: int) -> NDArray[np.intp]:

@@ -10,7 +10,7 @@ from rag.answer import Sentence, Table
 from rag.answering.appraise import appraise
 from rag.answering.asking import Ask
 from rag.answering.quoting import quote
-from rag.answering.roles import leans_back, own_name
+from rag.answering.roles import has_figure, leans_back, own_name
 from rag.answering.select import STATED_FROM
 from rag.explore.desk import Desk
 from rag.explore.lines import (
@@ -104,6 +104,8 @@ def _read(column: str, paper: Paper, desk: Desk) -> Span | None:
     best = int(np.argmax(found.chances))
     text = paper.abstract[slice(*found.spans[best])]
     echoes = stems(" ".join(keywords(ask.topic))) & stems(text) - _ANY_PAPER
+    if not echoes and has_figure(text):
+        return None  # A number for something else is worse than none.
     if found.stated is not None and found.stated < (STATED_FROM if echoes else _UNPROMPTED_FROM):
         return None
     return found.spans[best - (best > 0 and leans_back(text))][0], found.spans[best][1]

@@ -10,7 +10,8 @@ _BACK = r"\b(?:this|these|that end|them|it|such|those|the above|the gaps?|both)\
 # Only words that point back at an earlier sentence are dropped, never a condition.
 _LEAD_IN = re.compile(
     rf"^(?:(?:(?:to|towards?|motivated|inspired|building|based|guided|leveraging|drawing|given"
-    rf"|following|in light|informed|with|from|for|addressing)\b(?=[^,]{{0,60}}{_BACK})[^,]{{1,90}},"
+    rf"|following|in light|informed|with|from|for|addressing)\b(?=[^,]{{0,60}}{_BACK})"
+    r"(?![^,]{0,90}\b(?:we|authors|paper|work)\b)[^,]{1,90},"
     rf"|(?:{_HERE}(?=,| we)|here|thus|therefore|hence|specifically|first|finally|further(?:more)?"
     r"|moreover|additionally|in addition|in response|consequently|accordingly|instead|however"
     r"|in contrast|overall|notably|in particular|concretely|as a (?:result|remedy|solution)"
@@ -83,7 +84,7 @@ def attributed(sentence: str, paper: Paper, *, again: bool = False, brief: bool 
     elif again or (name and name in text):
         line = _third(text)
     else:
-        line = f"{authors} write: “{text}”"
+        line = f"{authors} write: “{sentence}”"
     return _opened(line)
 
 
