@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -35,6 +35,8 @@ ROWS = {
     "memory": "Peak memory when serving (GB)",
     "preparation": "Peak memory of first-run preparation (GB)",
 }
+Command = Callable[..., None]
+
 CHAINS = ("citewell", "tutorial")
 
 _SERVING = {"evidence", "answer", "memory"}
@@ -142,7 +144,7 @@ def _text(result: dict[str, Any]) -> str:
     return heading + "\n" + aligned([["", *CHAINS, "ratio"], *lines])
 
 
-def _count(flag: str, default: int | None, description: str) -> Any:
+def _count(flag: str, default: int | None, description: str) -> Callable[[Command], Command]:
     kind = click.IntRange(1)
     return click.option(flag, type=kind, default=default, show_default=True, help=description)
 

@@ -92,7 +92,7 @@ def load_settings(**overrides: Any) -> Settings:
     given = {key: value for key, value in overrides.items() if value is not None}
     _refuse_unknown(given, Settings.model_fields, "setting")
     try:
-        return Settings(**(_from_file() | _from_variables() | given))
+        return Settings.model_validate(_from_file() | _from_variables() | given)
     except ValidationError as error:
         first = error.errors()[0]
         raise UsageError(f"Wrong value for {first['loc'][0]}: {first['msg']}.") from None

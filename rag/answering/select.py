@@ -245,7 +245,8 @@ def _first_use(paper: Paper, name: str) -> Span:
 
 def _listed(query: Query, lines: Sequence[tuple[Paper, Span]]) -> Answer:
     """One quote a paper, for as many papers as fit."""
-    kept, room = [], MANY_PAPERS_WORDS
+    kept: list[tuple[Paper, Span]] = []
+    room = MANY_PAPERS_WORDS
     for paper, span in lines:
         room -= words_in(paper, span) + 1
         if room < 0 and kept:

@@ -38,7 +38,8 @@ class PaperRetriever(BaseRetriever):
 
 def _document(hit: Hit) -> Document:
     metadata = hit.paper.to_json() | {"score": hit.score, "similarity": hit.similarity}
-    return Document(metadata.pop("abstract"), id=hit.paper.id, metadata=metadata)
+    del metadata["abstract"]
+    return Document(hit.paper.abstract, id=hit.paper.id, metadata=metadata)
 
 
 def hits_of(documents: list[Document], library: Library) -> list[Hit]:

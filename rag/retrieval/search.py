@@ -169,7 +169,7 @@ def _candidates(
 
 
 def _unit(vector: Array) -> Array:
-    return np.asarray(vector / max(np.linalg.norm(vector), 1e-9))
+    return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-9))
 
 
 def _weighted(signals: Array, weights: Weights) -> Any:
