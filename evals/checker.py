@@ -70,9 +70,9 @@ def _scifact_case(claim: dict[str, Any], record: dict[str, str]) -> Case:
     return Case(claim["claim"], (paper,), kind == "support", kind)
 
 
-def score_cases(cases: Sequence[Case], verifier: Verifier) -> list[float]:
+def score_cases(cases: Sequence[Case], verifier: Verifier, *, graded: bool) -> list[float]:
     """A sentence that could not be judged counts against the checker, whether true or false."""
-    scores = [verifier.assess(case.sentence, case.papers).score for case in cases]
+    scores = [verifier.assess(case.sentence, case.papers, graded=graded).score for case in cases]
     return [
         float(not case.true) if score is None else score
         for case, score in zip(cases, scores, strict=True)
@@ -106,9 +106,9 @@ def report(cases: Sequence[Case], scores: Sequence[float], threshold: float) -> 
     return "\n".join(lines)
 
 
-def _run(title: str, cases: Sequence[Case], verifier: Verifier) -> list[float]:
+def _run(title: str, cases: Sequence[Case], verifier: Verifier, *, graded: bool) -> list[float]:
     wall, cpu = time.perf_counter(), time.process_time()
-    scores = score_cases(cases, verifier)
+    scores = score_cases(cases, verifier, graded=graded)
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     cost = f"{wall / len(cases):.2f} s a sentence ({cpu / len(cases):.2f} s of CPU)"
     click.echo(f"{title}: {len(cases)} sentences, {cost}\n{report(cases, scores, THRESHOLD)}")
@@ -126,14 +126,14 @@ def main(data: Path, only: str | None, train: bool) -> None:
         verifier.load()
         if only != "scifact":
             split = "train" if train else "test"
-            _run(f"Planted errors, {split}", planted_cases(data, split), verifier)
+            _run(f"Planted errors, {split}", planted_cases(data, split), verifier, graded=False)
         if only != "planted":
             cases = scifact_cases(data, "train")
-            scores = _run("SciFact, train", cases, verifier)
+            scores = _run("SciFact, train", cases, verifier, graded=True)
             fitted = best_threshold(cases, scores)
             if not train:
                 cases = scifact_cases(data, "dev")
-                scores = _run("SciFact, dev", cases, verifier)
+                scores = _run("SciFact, dev", cases, verifier, graded=True)
             click.echo(
                 f"The same, at the threshold fitted on train:\n{report(cases, scores, fitted)}"
             )

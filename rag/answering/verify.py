@@ -24,10 +24,10 @@ _MOST_PAPERS_TRIED = 3
 @dataclass(frozen=True)
 class Assessment:
     score: float | None
-    """The chance that the citations support the sentence; None if that cannot be judged."""
+    """From 0 to 1, how surely the papers support the sentence; None if that cannot be judged."""
     citations: tuple[Citation, ...] = ()
     fault: str | None = None
-    """What code found wrong. The score is then 0."""
+    """What code found wrong. The sentence is then never supported."""
 
     @property
     def supported(self) -> bool:
@@ -58,7 +58,8 @@ class Verifier:
             return Sentence(text, "unverified", assessment.citations)
         return Sentence(text, "supported", assessment.citations) if assessment.supported else None
 
-    def assess(self, text: str, papers: Sequence[Paper]) -> Assessment:
+    def assess(self, text: str, papers: Sequence[Paper], *, graded: bool = False) -> Assessment:
+        """`graded` ranks the sentences that a rule fails, for one more reading. None passes."""
         if fault := _refusal(text, papers):
             return Assessment(0, fault=fault)
         sources = [read_source(paper) for paper in papers]
@@ -68,17 +69,19 @@ class Verifier:
             return Assessment(None, attach_spans(text, papers).citations)
         attempts = []
         for parts in _readings(text, sources):
-            attempts.append(self._assess_parts(parts, sources))
+            attempts.append(self._assess_parts(parts, sources, graded=graded))
             if attempts[-1].supported:
                 break
         unnamed = Assessment(0, fault="no one abstract speaks of all the papers that it names")
         return max(attempts, key=lambda attempt: attempt.score or 0, default=unnamed)
 
-    def _assess_parts(self, parts: Sequence[Part], sources: Sequence[Source]) -> Assessment:
+    def _assess_parts(
+        self, parts: Sequence[Part], sources: Sequence[Source], *, graded: bool
+    ) -> Assessment:
         """A sentence is as well supported as its weakest part."""
         judged: list[tuple[Source, Judgement]] = []
         for part in parts:
-            judged.append((part.source, judge(part.claim, part.source, self.reader)))
+            judged.append((part.source, judge(part.claim, part.source, self.reader, graded=graded)))
             if judged[-1][1].score < THRESHOLD:
                 break
         weakest = min((judgement for _, judgement in judged), key=lambda found: found.score)

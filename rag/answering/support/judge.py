@@ -1,12 +1,12 @@
 """Judges one claim against one paper: first by code, then by the entailment model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from rag.answering.support.comparisons import is_reversed
 from rag.answering.support.figures import trace_numbers
-from rag.answering.support.names import mentions, names_in
+from rag.answering.support.names import unknown_names
 from rag.answering.support.numbers import quantities
 from rag.answering.support.premises import candidates, nearest_first
 from rag.answering.support.qualifiers import lost_hedge
@@ -22,6 +22,8 @@ THRESHOLD = 0.6
 _SURE_CONTRADICTION = 0.95
 # The model calls unrelated sentences contradictory, so one must share this much of the claim.
 _SAME_SUBJECT = 0.5
+# Below THRESHOLD, so that no reading outweighs a fault. Chosen on the same SciFact sample.
+_FAULT_DISCOUNT = 0.25
 
 
 class Reader(Protocol):
@@ -36,17 +38,18 @@ class Judgement:
     """From 0 to 1: how surely the lines support the claim."""
     lines: tuple[Line, ...] = ()
     fault: str | None = None
-    """What code found wrong. The score is then 0."""
+    """What code found wrong. The score is then below THRESHOLD."""
 
 
-def judge(text: str, source: Source, reader: Reader) -> Judgement:
+def judge(text: str, source: Source, reader: Reader, *, graded: bool = False) -> Judgement:
+    """A claim with a fault scores 0 unread, or if `graded`, a share of the model's score."""
     claim = plain_claim(text)
     for line in source.lines:
         if is_copy(claim, line, source):
             return Judgement(1, (line,))
     found = _by_code(claim, source)
     if found.fault:
-        return found
+        return replace(found, score=_despite_fault(claim, source, reader)) if graded else found
     best = Judgement(0)
     for lines, titled in candidates(claim, source, found.lines):
         evidence = premise(lines, claim, source, titled=titled)
@@ -63,7 +66,7 @@ def judge(text: str, source: Source, reader: Reader) -> Judgement:
 def refute(text: str, source: Source, reader: Reader) -> Judgement | None:
     """The sentence that contradicts a claim which the paper does not support, if there is one."""
     claim = plain_claim(text)
-    if _unknown_names(claim, source):
+    if unknown_names(claim, source.text):
         return None
     found = _by_code(claim, source)
     if found.fault and found.lines:
@@ -82,7 +85,7 @@ def refute(text: str, source: Source, reader: Reader) -> Judgement | None:
 
 def _by_code(claim: str, source: Source) -> Judgement:
     """A fault, or else the lines that give the claim's numbers."""
-    if unknown := _unknown_names(claim, source):
+    if unknown := unknown_names(claim, source.text):
         return Judgement(0, (), f"the abstract does not mention {unknown[0]}")
     traced = trace_numbers(claim, source)
     if traced.fault:
@@ -95,8 +98,14 @@ def _by_code(claim: str, source: Source) -> Judgement:
     return Judgement(0, traced.lines)
 
 
-def _unknown_names(claim: str, source: Source) -> list[str]:
-    return [name for name in names_in(claim) if not mentions(source.text, name)]
+def _despite_fault(claim: str, source: Source, reader: Reader) -> float:
+    """The rules also object to synonyms and derived numbers, which the model may see through."""
+    premises = list(candidates(claim, source, ()))
+    if not premises:
+        return 0
+    widest, titled = premises[-1]
+    evidence = premise(widest, claim, source, titled=titled)
+    return _FAULT_DISCOUNT * _score(reader.read(evidence, claim))
 
 
 def _score(reading: Reading) -> float:

@@ -10,6 +10,8 @@ from rag.text.names import looks_like_name, name_key
 _LONGEST_NAME = 6
 _PIECE = re.compile(r"[^\W_]+(?:\.\d+[^\W_]*)*")
 _ACRONYM = re.compile(r"[a-z]{0,3}[A-Z]{2,6}s?")
+_MIXED_ACRONYM = re.compile(r"(?:[A-Z][a-z]{0,2}){2,6}")
+_CAPITALISED_WORDS = re.compile(r"\b[A-Z][a-z]+(?:[ -][A-Z][a-z]+){2,5}\b")
 
 
 def names_in(claim: str) -> list[str]:
@@ -23,6 +25,17 @@ def names_in(claim: str) -> list[str]:
     ]
 
 
+def unknown_names(claim: str, text: str) -> list[str]:
+    """The claim's names that the text lacks. Where the text has WHO, its three words are known."""
+
+    def shortened(words: re.Match[str]) -> str:
+        acronym = "".join(filter(str.isupper, words[0].removeprefix("The ")))
+        return acronym if len(acronym) > 2 and re.search(rf"\b{acronym}s?\b", text) else words[0]
+
+    names = names_in(_CAPITALISED_WORDS.sub(shortened, claim))
+    return [name for name in names if not mentions(text, name)]
+
+
 def _is_name(word: str, before: str) -> bool:
     if len(word) < 2 or not is_content(word) or _is_defined(word, before):
         return False
@@ -33,12 +46,26 @@ def _is_name(word: str, before: str) -> bool:
 def _is_defined(word: str, before: str) -> bool:
     """True in "folic acid (FA)": the claim's own short form adds nothing to its words."""
     letters = re.sub(r"\d|s$", "", word).lower()
-    return before.endswith("(") and len(letters) > 1 and _initials(before[:-1]).endswith(letters)
+    if not before.endswith("(") or len(letters) < 2:
+        return False
+    return _initials(before[:-1]).endswith(letters) or _abbreviates(word, before)
+
+
+def _abbreviates(name: str, text: str) -> bool:
+    """True for LoRA and "low-rank adaptation", and for MoE and "mixture of experts"."""
+    bare = name.removesuffix("s")
+    if bare.isupper() or not _MIXED_ACRONYM.fullmatch(bare):
+        return False
+    words = [
+        rf"(?:{piece}[a-z]*|{piece[0]}[a-z]+[ -]of)" if piece[1:] == "o" else f"{piece}[a-z]+"
+        for piece in re.findall(r"[A-Z][a-z]*", bare)
+    ]
+    return bool(re.search(rf"\b{'[ -]'.join(words)}", text, re.IGNORECASE))
 
 
 def mentions(text: str, name: str) -> bool:
     """Whether the text has the name in any spelling, or the words that an acronym stands for."""
-    if spells(text, name):
+    if spells(text, name) or _abbreviates(name, text):
         return True
     pieces = parts(name)
     if len(pieces) == 1:

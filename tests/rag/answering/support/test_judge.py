@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag.answering.support.judge import judge
+from rag.answering.support.judge import THRESHOLD, judge
 from rag.answering.support.source import read_source
 from rag.answering.support.voice import is_copy
 from tests.rag.answering.checking import Agrees, paper
@@ -41,6 +41,14 @@ CASES = [
     ("It is tested on CIFAR-100.", "Tests used CIFAR100.", "Tests used CIFAR-10."),
     ("It is tested on GPT-4o.", "Tests are GPT-4o-based.", "Tests used GPT-4."),
     ("It tunes large language models.", "It tunes LLMs.", "It tunes VLMs."),
+    ("It tunes a mixture of experts.", "It tunes an MoE.", "It tunes an MoA."),
+    ("It uses low-rank adaptation.", "It uses LoRA.", "It uses DoRA."),
+    ("It uses tests.", "It uses yellow mottle virus (YeMV).", "It uses yellow mottle virus (TMV)."),
+    (
+        "It uses WHO data.",
+        "It uses World Health Organization data.",
+        "It uses World Trade Organization data.",
+    ),
     ("It tunes Qwen3-4B and Llama-8B.", "It tunes an 8B model.", "It tunes Qwen3-8B."),
     ("It is tested on maze games.", "Tests use maze games.", "Tests use Atari games."),
     ("Pruning may harm recall.", "Pruning can harm recall.", "Pruning harms recall."),
@@ -60,6 +68,13 @@ def fault(claim, abstract):
 def test_code_tells_the_error_from_the_paraphrase(abstract, true, false):
     assert fault(true, abstract) is None
     assert fault(false, abstract)
+
+
+@pytest.mark.parametrize(("abstract", "false"), [(case[0], case[2]) for case in CASES])
+def test_no_reading_outweighs_a_fault(abstract, false):
+    graded = judge(false, read_source(paper(abstract)), Agrees(), graded=True)
+    assert graded.fault
+    assert graded.score < THRESHOLD
 
 
 def test_a_fault_says_what_the_abstract_has():
