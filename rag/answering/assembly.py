@@ -92,7 +92,8 @@ class Assembly:
         if not self._keep_key_facts:
             return True
         keyed = [q for q in self.evidence.sentences if _paper_of(q) == paper and is_key(q, key)]
-        if keyed and quote not in keyed:
+        # In a contrast the key is a weak guess, and one sentence a paper cannot hold the rest.
+        if keyed and quote not in keyed and len(self._order) == 1:
             return True
         # Words that nobody could check never push the evidence out.
         prose = " ".join(s.text for s in about if s.verdict != "unverified")

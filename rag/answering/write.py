@@ -51,7 +51,10 @@ def write_answer(
     """The quoted answer in the model's checked words. A failing model leaves it as it is."""
     quotes = _quotes_by_paper(evidence)
     words = _WORDS_ON_SEVERAL if len(quotes) > 1 else _WORDS_ON_ONE_PAPER
-    most_words = None if llm.capable else words
+    # A small model only restates, so its answer has no reason to outgrow a short quoted one.
+    quoted = sum(len(sentence.text.split()) for sentence in evidence.sentences)
+    short = quoted <= _WORDS_ON_ONE_PAPER
+    most_words = None if llm.capable else _WORDS_ON_ONE_PAPER if short else words
     assembly = Assembly(evidence, paper_by_paper=not llm.capable, most_words=most_words)
 
     def jobs() -> Iterator[_Job]:

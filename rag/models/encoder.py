@@ -153,7 +153,10 @@ def _on_cpu(folder: Path) -> _Loaded:
             return [run_onnx(session, encodings[0])]
         # One unpadded text a thread wastes nothing, and a text's result never depends on its batch.
         with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(functools.partial(run_onnx, session), encodings))
+            # The longest go first, so that no core is left idle at the end.
+            order = sorted(range(len(encodings)), key=lambda at: -len(encodings[at]))
+            jobs = {at: pool.submit(run_onnx, session, encodings[at]) for at in order}
+        return [jobs[at].result() for at in range(len(encodings))]
 
     facts = json.loads((folder / "facts.json").read_text(encoding="utf-8"))
     return _Loaded(Tokenizer.from_file(str(folder / "tokenizer.json")), facts, run)

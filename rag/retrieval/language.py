@@ -10,6 +10,11 @@ _FOREIGN_WORDS = frozenset(
     el los las qué cuál cuánto cuántos cómo por para una del qual quais como uma não che della
     quale quanto sono het een welke hoe wat de la en zu im""".split()
 )
+_FOREIGN_OPENING = re.compile(
+    r"¿|(?:welche[mnrs]?|wie|warum|gibt es|quel(?:le)?s?|combien|pourquoi|existe|cuál|qué|cómo"
+    r"|qual[ei]?|quais|quanto|welke|hoe)\b",
+    re.IGNORECASE,
+)
 _ENGLISH_WORDS = frozenset("the of and is what how which does that with for to are".split())
 
 # What researchers ask about a named method, so that English models can follow the question.
@@ -45,7 +50,7 @@ def is_english(text: str) -> bool:
     if len(CJK.findall(text)) > 1 or sum(ord(char) > 0x24F for char in letters) > len(letters) / 5:
         return False
     words = re.findall(r"\w+", text.lower())
-    foreign = sum(word in _FOREIGN_WORDS for word in words)
+    foreign = sum(word in _FOREIGN_WORDS for word in words) + bool(_FOREIGN_OPENING.match(text))
     return foreign < 2 or foreign <= sum(word in _ENGLISH_WORDS for word in words)
 
 

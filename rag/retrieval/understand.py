@@ -14,7 +14,7 @@ from rag.retrieval.language import is_english
 from rag.retrieval.naming import Mention, find_mentions
 from rag.retrieval.spelling import mend_words
 from rag.text.clean import clean_text
-from rag.text.names import name_key
+from rag.text.names import looks_like_name, name_key
 
 MAX_QUESTION_CHARACTERS = 4000
 _SHORT_QUESTION = 4
@@ -65,6 +65,8 @@ def understand(
     mentions = find_mentions(text, library)
     if english and (mended := _mended(text, mentions, library)) != text:
         text, mentions = mended, find_mentions(mended, library)
+    if not english:  # Its ordinary words are in no English abstract either.
+        mentions = [m for m in mentions if m.role != "unknown" or looks_like_name(m.text)]
     unnamed = _blanked(text, [m for m in mentions if m.role == "paper"])
     wants_papers = wording.asks_for_papers(unnamed)
     targets = [] if wants_papers else _asked_about(text, unnamed, mentions, library)
@@ -77,8 +79,12 @@ def understand(
         targets = targets if about_target else []
         wants_papers = not targets
     others = tuple(mention for mention in mentions if mention not in targets)
-    notices = [*describe_filters(filters, library), *_name_notices(targets, others)]
     subject = wording.subject(text)
+    brief = len(wording.keywords(subject)) <= _SHORT_QUESTION
+    notices = [
+        *describe_filters(filters, library),
+        *_name_notices(targets, others if brief else ()),
+    ]
     return Query(
         text, subject, english, wants_papers, tuple(targets), others, filters, tuple(notices)
     )

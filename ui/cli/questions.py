@@ -9,6 +9,7 @@ import click
 from rag.answer import Answer, Done, Event, Evidence
 from rag.engine import Engine
 from rag.errors import UsageError
+from rag.models.llm import open_llm
 from rag.paper import Filters
 from rag.retrieval.finder import MAX_RESULTS
 from rag.retrieval.search import Mode, SearchResult
@@ -77,6 +78,7 @@ def ask_command(
 ) -> None:
     """Answer QUESTION from the abstracts, with citations."""
     items = _items(question, batch)
+    open_llm(settings)  # A wrong --llm is refused before any work.
     with _engine(settings) as engine:
         for item in items:
             options = {"conversation": engine.replay(item.history, filters), "filters": filters}
@@ -119,7 +121,9 @@ def _show_events(events: Iterable[Event]) -> None:
             show(quoted)
         elif isinstance(event, Done):
             if event.answer.text != quoted:
-                show(f"\n{event.answer.llm}, checked against the abstract:\n{event.answer.text}")
+                writer = event.answer.llm
+                heading = "In short" if writer == "none" else f"Written by {writer}, and checked"
+                show(f"\n{heading}:\n{event.answer.text}")
             _show_sources(event.answer)
 
 
