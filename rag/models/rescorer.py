@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -36,25 +37,28 @@ class Rescorer:
     ) -> list[Match]:
         """`weights` says how much each span of the query counts; the rest counts for nothing."""
         encoding = self.encoder.encode(self._query_prefix + query)
-        asked = self.encoder.run([encoding])[0]
+        asked, *read = self._token_vectors(encoding, documents)
         shares = np.full(len(asked), 1e-6)
         middles = np.array(encoding.offsets).mean(axis=1) - len(self._query_prefix)
         for (start, end), weight in weights.items():
             inside = (middles >= start) & (middles < end)
             shares[inside] = weight / max(inside.sum(), 1) ** 0.5
-        matches = []
-        for tokens in self._token_vectors(documents):
+        matches, directions = [], _unit(asked)
+        for tokens in read:
             # Not a matrix product: BLAS would wake threads that then spin beside the models.
-            nearest = np.einsum("qd,td->qt", _unit(asked), _unit(tokens)).max(axis=1)
+            lengths = np.sqrt(np.einsum("td,td->t", tokens, tokens))
+            nearest = (np.einsum("qd,td->qt", directions, tokens) / lengths).max(axis=1)
             whole = _unit(asked.mean(axis=0)) @ _unit(tokens.mean(axis=0))
             matches.append(Match(float(whole), float(np.average(nearest, weights=shares))))
         return matches
 
-    def _token_vectors(self, documents: Sequence[str]) -> list[Array]:
+    def _token_vectors(self, query: Any, documents: Sequence[str]) -> list[Array]:
+        """The query's, then each document's. In one batch, the query fills an idle core."""
         with self._lock:
             found = {text: self._recent[text] for text in documents if text in self._recent}
         new = [text for text in documents if text not in found]
-        vectors = self.encoder([self._document_prefix + text for text in new])
+        encodings = [self.encoder.encode(self._document_prefix + text) for text in new]
+        asked, *vectors = self.encoder.run([query, *encodings])
         found.update(zip(new, vectors, strict=True))
         with self._lock:
             for text, tokens in found.items():
@@ -62,7 +66,7 @@ class Rescorer:
                 self._recent.move_to_end(text)
             while len(self._recent) > _REMEMBERED_DOCUMENTS:
                 self._recent.popitem(last=False)
-        return [found[text] for text in documents]
+        return [asked, *(found[text] for text in documents)]
 
 
 def _unit(vectors: Array) -> Array:

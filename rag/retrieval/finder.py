@@ -1,6 +1,6 @@
 """Search over one library, from the question as typed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rag.conversation import Conversation
 from rag.errors import UsageError
@@ -10,6 +10,8 @@ from rag.paper import Filters
 from rag.progress import Progress, silent
 from rag.retrieval.search import Hit, Mode, SearchResult, index_notices, rank
 from rag.retrieval.understand import Query, checked_question, understand
+from rag.retrieval.wording import is_claim
+from rag.text.names import looks_like_name
 
 MAX_RESULTS = 1000
 
@@ -42,6 +44,13 @@ class Finder:
         conversation: Conversation = Conversation(),
     ) -> SearchResult:
         query = self.understand(question, conversation, filters)
-        hits = self.rank(query, k, mode)
+        hits = self.rank(_names_as_clues(query) if is_claim(question) else query, k, mode)
         state = [] if mode == "keyword" else index_notices(self.library)
         return SearchResult(tuple(hits), (*query.notices, *state))
+
+
+def _names_as_clues(query: Query) -> Query:
+    """A claim about a gene or a method may rest on any paper, not only the one that named it."""
+    clues = tuple(m for m in query.targets if looks_like_name(m.text) and " " not in m.text)
+    targets = tuple(mention for mention in query.targets if mention not in clues)
+    return replace(query, targets=targets, others=(*query.others, *clues))

@@ -47,6 +47,9 @@ _DESCRIPTION = re.compile(
     r"|^(?:someone|somebody|there's a|there is a)\b|有篇|那篇|那个",
     re.IGNORECASE,
 )
+_ASKS = re.compile(
+    r"\?|\b(?:what|how|why|me|please|summari[sz]e|explain|describe|compare|vs|paper)\b", re.I
+)
 _THEN_ASKS = re.compile(r"[:.–—-] (?:what|which|how)\b", re.IGNORECASE)
 _CHINESE_REQUEST = re.compile("有没有|哪篇|哪些论文|是否有")
 
@@ -71,6 +74,12 @@ def asks_for_papers(question: str) -> bool:
 def may_ask_for_papers(question: str) -> bool:
     """True for "anything on ..." and "is there a ...", which may also be put to one paper."""
     return bool(_OPENING_REQUEST.search(question)) and not _THEN_ASKS.search(question)
+
+
+def is_claim(text: str) -> bool:
+    """True for a full sentence that states something, and asks nothing."""
+    words = text.split()
+    return len(words) > 4 and words[-1].endswith(".") and not _ASKS.search(text)
 
 
 def subject(question: str) -> str:

@@ -54,3 +54,9 @@ def test_another_embedder_of_the_same_size_leads_to_a_new_index(tmp_path):
     found = second.search("removing reflections from pictures", mode="dense")
     assert (ids(found)[0], found.notices) == ("prism-vision", ())
     second.close()
+
+
+def test_a_name_in_a_claim_is_a_clue_and_not_a_verdict(small_engine):
+    claim = "TIDE shows that lipid droplets grow in the liver of fasting mice"
+    assert ids(small_engine.search(f"{claim}.", k=2)) == ["liver", "tide"]
+    assert ids(small_engine.search(f"{claim}?", k=2)) == ["tide", "liver"]
