@@ -103,11 +103,11 @@ def test_a_small_model_sees_one_papers_quotes_at_a_time():
     assert "Training is slow" not in first
 
 
-def test_a_contrast_restates_the_key_quote_and_drops_the_rest():
+def test_a_contrast_restates_the_key_quote_and_keeps_the_others():
     opening = Sentence("Training is slow.", "quoted", (cite(KESTREL, 1, 0, 17),))
     llm = Scripted(FAST, SMALL)
     _, answer = write(llm, evidence=replace(TWO, sentences=(opening, *TWO.sentences), key=ONE.key))
-    assert texts(answer) == [FAST, SMALL]
+    assert texts(answer) == [FAST, "Training is slow.", SMALL]
     assert opening.text not in str(llm.prompts)
 
 
