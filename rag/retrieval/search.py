@@ -20,7 +20,7 @@ Mode = Literal["hybrid", "dense", "keyword"]
 
 POOL = 60
 _MOST_RESCORED = 20
-# What the rescorer reads in under a second on two cores: 10 long abstracts, or 14 short ones.
+# What the rescorer reads in about a second on two cores: 10 long abstracts, or 14 short ones.
 _RESCORED_CHARACTERS = 15_000
 _LONGEST_READ = 2600
 _KEYWORD_DEPTH = 300
