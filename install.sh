@@ -22,3 +22,10 @@ else
     .venv/bin/uv pip install --quiet --python .venv/bin/python "$torch"
 fi
 .venv/bin/uv pip install --quiet --python .venv/bin/python --no-deps -r requirements.lock -e .
+# uv compiles nothing, and where Python may not save bytecode every start would take seconds longer.
+PYTHONDONTWRITEBYTECODE='' .venv/bin/python -c '
+import rag.privacy
+rag.privacy.disable_telemetry()
+import chromadb.api.rust, onnxruntime, rapidfuzz, sentence_transformers, tokenizers
+import rag.answering.chain, ui.server'
+.venv/bin/python -m compileall -q citewell rag ui

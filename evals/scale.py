@@ -23,10 +23,11 @@ from rag.errors import CitewellError
 from rag.library import Library
 from rag.library.vectors import Vectors
 from rag.paper import Filters
+from rag.retrieval.finder import Finder
 from rag.settings import Settings, load_settings
 
 K = 10
-_EXACT_QUERIES = 20
+_EXACT_QUERIES = 10
 _QUERY_WORDS = 8
 
 
@@ -73,12 +74,24 @@ def synthetic(settings: Settings, papers: int, queries: int, dimensions: int) ->
         with _measured(build, "chroma"):
             library.index()
         build["vectors"]["embedder_seconds"] = round(embedder.seconds, 1)
+    return {"stages": build} | synthetic_searches(settings, queries, dimensions)
+
+
+def synthetic_searches(settings: Settings, queries: int, dimensions: int) -> dict[str, Any]:
+    """Size and query time of a library that `synthetic` built."""
+    embedder, folder = WordHashEmbedder(dimensions), settings.library_folder
     # Opening words of papers that are not in the library: on its topics, but no exact match.
     others = synthetic_papers(queries, seed=1)
     texts = [paper.abstract.lower().partition(".")[0] for paper in others]
     vectors = [embedder.embed_query(text) for text in texts]
+    opening: dict[str, dict[str, float]] = {}
     with Library.open(folder, settings, embedder=embedder) as library:
-        with _measured(build, "first_chroma_query"):
+        if not len(library) or library.needs_index():
+            raise CitewellError(
+                f"{folder} is not a whole synthetic library of {dimensions} dimensions. "
+                "Build one with `synthetic --keep`."
+            )
+        with _measured(opening, "first_chroma_query"):
             library.dense_search(vectors[0], K)
         searches = {
             label: _searches(library, texts, vectors, filters)
@@ -91,8 +104,8 @@ def synthetic(settings: Settings, papers: int, queries: int, dimensions: int) ->
         "papers": info["papers"],
         "vectors": info["chunks"],
         "dimensions": dimensions,
-        "stages": build,
         "disk_mb": {"store": round(store / 1e6), "chroma": round((info["bytes"] - store) / 1e6)},
+        **opening,
         "searches": searches,
     }
 
@@ -115,10 +128,14 @@ def _searches(
     def median(search: Callable[..., object], queries: Sequence[object]) -> float:
         return _ms(statistics.median(_seconds(search, query, K, filters) for query in queries))
 
-    few = vectors[:_EXACT_QUERIES]
+    def hybrid(words: list[str], k: int, filters: Filters) -> None:
+        Finder(library, None).search(" ".join(words), k=k, filters=filters)
+
+    few, words = vectors[:_EXACT_QUERIES], [text.split()[:_QUERY_WORDS] for text in texts]
     return {
         "papers": library.count(filters),
-        "keyword_ms": median(library.keyword_search, [t.split()[:_QUERY_WORDS] for t in texts]),
+        "keyword_ms": median(library.keyword_search, words),
+        "hybrid_ms": median(hybrid, words),
         "dense_ms": median(library.dense_search, vectors),
         "exact_scan_ms": median(partial(library.dense_search, exact=True), few),
         f"recall_at_{K}": recall(library, few, filters),
@@ -223,6 +240,15 @@ def synthetic_command(papers: int, queries: int, dimensions: int, keep: Path | N
         _print(
             lambda: synthetic(load_settings(library=keep or scratch), papers, queries, dimensions)
         )
+
+
+@main.command("searches")
+@click.argument("folder", type=Path)
+@click.option("--queries", default=50, type=click.IntRange(1), show_default=True)
+@click.option("--dimensions", default=384, type=click.IntRange(2), show_default=True)
+def searches_command(folder: Path, queries: int, dimensions: int) -> None:
+    """Query time alone, in a synthetic library that was kept."""
+    _print(lambda: synthetic_searches(load_settings(library=folder), queries, dimensions))
 
 
 if __name__ == "__main__":

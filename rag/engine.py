@@ -9,10 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from rag.answer import Answer, Event
-from rag.answering.check import Finding, check_draft
-from rag.answering.signals import Sensors
 from rag.answering.turn import Request
-from rag.answering.verify import Verifier
 from rag.conversation import Conversation
 from rag.errors import CitewellError
 from rag.library import AddReport, Library
@@ -20,6 +17,7 @@ from rag.models.embedder import load_embedder
 from rag.models.llm import LanguageModel, open_llm
 from rag.models.presets import preset_of
 from rag.models.rescorer import load_rescorer
+from rag.models.runtime import give_way
 from rag.paper import Filters, Paper
 from rag.progress import Progress, silent
 from rag.retrieval.finder import Finder
@@ -29,6 +27,9 @@ from rag.starter import open_starter
 
 if TYPE_CHECKING:
     from rag.answering.chain import AnswerChain
+    from rag.answering.check import Finding
+    from rag.answering.signals import Sensors
+    from rag.answering.verify import Verifier
 
 _log = logging.getLogger("citewell")
 _RETRY_SECONDS = 30
@@ -42,7 +43,6 @@ class Engine:
         self, settings: Settings, *, create: bool = False, progress: Progress = silent
     ) -> None:
         self.settings, self.progress = settings, progress
-        self.sensors, self.verifier = Sensors(settings), Verifier(settings)
         self._lock = threading.RLock()
         self._own: Library | None = None
         self._starter: Library | None = None
@@ -85,6 +85,18 @@ class Engine:
                 self._starter = open_starter(self.settings, with_dropped=not self._starter_only)
             return self._starter
 
+    @functools.cached_property
+    def sensors(self) -> "Sensors":
+        from rag.answering.signals import Sensors
+
+        return Sensors(self.settings)
+
+    @functools.cached_property
+    def verifier(self) -> "Verifier":
+        from rag.answering.verify import Verifier
+
+        return Verifier(self.settings)
+
     @property
     def multilingual(self) -> bool:
         return preset_of(self.settings).multilingual
@@ -121,6 +133,7 @@ class Engine:
                 self._indexer.start()
 
     def _index(self) -> None:
+        give_way()
         try:
             while True:
                 self.library.index(stop=self._stop)
@@ -134,12 +147,13 @@ class Engine:
             self._indexer = None
 
     def warm_up(self) -> None:
-        """Load the models that find evidence."""
+        """Load the models that find evidence, and start Chroma."""
         finder = self.finder()
         self.sensors.load(self.progress)
         if finder.rescorer:
             finder.rescorer.encoder.load(self.progress)
         _ = self.chain
+        finder.library.dense_search(finder.library.embedder.embed_query("research"), 1)
 
     def llm(self, spec: str | None = None) -> LanguageModel | None:
         spec = spec or self.settings.llm
@@ -192,8 +206,9 @@ class Engine:
     def ask(self, question: str, **options: Any) -> Answer:
         return self.chain.invoke(Request(question, **options)).answer
 
-    def check(self, text: str, *, filters: Filters = Filters()) -> list[Finding]:
+    def check(self, text: str, *, filters: Filters = Filters()) -> list["Finding"]:
         """For each sentence of a draft, the papers that support or contradict it."""
+        from rag.answering.check import check_draft
 
         def search(sentence: str) -> Sequence[Paper]:
             return self.search(sentence, k=_CHECKED_PAPERS, filters=filters).papers

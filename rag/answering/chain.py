@@ -32,9 +32,13 @@ _MULTILINGUAL_HINT = "For questions in other languages, use --preset multilingua
 class Parts(Protocol):
     """What the chain needs of the engine, which imports it."""
 
-    sensors: Sensors
-    verifier: Verifier
     progress: Progress
+
+    @property
+    def sensors(self) -> Sensors: ...
+
+    @property
+    def verifier(self) -> Verifier: ...
 
     @property
     def multilingual(self) -> bool: ...

@@ -1,5 +1,6 @@
 """The half of a library that needs no model: looking up, listing and keyword search."""
 
+import functools
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, cast
@@ -15,6 +16,11 @@ from rag.text.names import Name
 T = TypeVar("T")
 
 EVERY = Filters()
+SCORED_PAPERS = 10_000
+"""About how many papers a keyword search scores, in a library of over twice as many."""
+
+_COMMON = 100
+_MOST_COUNTS = 50_000
 _PAGE = 500
 _MOST_CACHED = 48
 
@@ -104,14 +110,38 @@ class Catalog:
         *,
         titles_only: bool = False,
     ) -> list[tuple[str, float]]:
-        """Ids and BM25 scores of the papers with any of the words or phrases, best first."""
+        """Ids and BM25 scores of the papers with any of the words or phrases, best first.
+
+        Among very many papers, the best `k` are sought in those that have one of the rarer words.
+        """
+        words = keywords.words_of(terms)
+        rare = [] if k is None or titles_only else self._rare_words(words, filters)
         with self._database.read() as connection:
             among = facets.select(connection, filters)
-            return keywords.search(connection, terms, k, among, titles_only=titles_only)
+            search = functools.partial(
+                keywords.search, connection, words, k, among, titles_only=titles_only
+            )
+            found = search(one_of=rare)
+            return search() if rare and k and len(found) < k else found
+
+    def _rare_words(self, words: list[str], filters: Filters) -> list[str]:
+        """None, if every paper with any of the words can be scored."""
+        if len(self) <= 2 * SCORED_PAPERS or (allowed := self.count(filters)) <= SCORED_PAPERS:
+            return []
+        counts = dict(zip(words, self.document_frequency(words), strict=True))
+        rare = keywords.rarest(counts, SCORED_PAPERS * len(self) / allowed)
+        return rare if len(rare) < len(words) else []
 
     def document_frequency(self, terms: Iterable[str]) -> list[int]:
+        """How many papers have each word or phrase. Large counts are slow, and so are kept."""
         with self._database.read() as connection:
-            return [keywords.document_frequency(connection, term) for term in terms]
+            known = self._cached(connection, _no_counts)
+            counts = []
+            for term in terms:
+                counts.append(known.get(term) or keywords.document_frequency(connection, term))
+                if counts[-1] >= _COMMON and len(known) < _MOST_COUNTS:
+                    known[term] = counts[-1]
+            return counts
 
     def named(self, key: str, *, limit: int = 200) -> list[tuple[str, Name]]:
         """The papers that use a name, those that introduce it first."""
@@ -151,6 +181,10 @@ class Catalog:
 def ids_of(connection: Connection, numbers: Iterable[int]) -> dict[int, str]:
     sql = f"SELECT number, id FROM papers WHERE number IN {EACH}"
     return dict(connection.execute(sql, (each(numbers),)))
+
+
+def _no_counts(_connection: Connection) -> dict[str, int]:
+    return {}
 
 
 def _passing(connection: Connection, filters: Filters) -> Numbers:

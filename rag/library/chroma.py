@@ -48,6 +48,10 @@ class Backend(Protocol):
     @property
     def place(self) -> str: ...
 
+    @property
+    def is_cold(self) -> bool:
+        """Whether this process has yet to pay for starting Chroma, which takes seconds."""
+
     def intact(self, state: State, *, thorough: bool = False) -> bool:
         """Whether the collection is as the write named by the stamp left it."""
 

@@ -1,6 +1,7 @@
 """Embedded Chroma. It is not made for several processes, so every use of it holds a file lock."""
 
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -46,6 +47,10 @@ class ChromaFolder:
 
     def __init__(self, library_folder: Path) -> None:
         self._library = library_folder.resolve()
+
+    @property
+    def is_cold(self) -> bool:
+        return "chromadb" not in sys.modules
 
     def intact(self, state: State, *, thorough: bool = False) -> bool:
         folder = self._folder(state)

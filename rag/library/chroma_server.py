@@ -66,6 +66,8 @@ class _Writer:
 
 
 class ChromaServer:
+    is_cold = False
+
     def __init__(self, url: str, token: str | None, timeout: float) -> None:
         address = _address(url)
         if token and not (token.isascii() and token.isprintable() and token == token.strip()):

@@ -15,12 +15,15 @@ from rag.library.vectors import Shelf, Vectors
 _MOST_NEIGHBOURS = 5000
 _NARROW_PAPERS = 1000
 _MARGIN = 2
+# Reading this many vectors from the store takes less time than starting Chroma.
+_QUICK_SCAN = 150_000
 
 
 class DenseSearch:
     def __init__(self, backend: chroma.Backend) -> None:
         self._backend = backend
         self._scanner = Scanner()
+        self._searched = False
         self.problem: str | None = None
 
     def nearest(
@@ -32,12 +35,16 @@ class DenseSearch:
         allowed: Numbers | None,
         *,
         exact: bool,
+        hurried: bool,
     ) -> list[tuple[int, float]]:
         """Paper numbers by their best chunk's cosine. `allowed` is sorted."""
         length = float(np.linalg.norm(vector))
         if k <= 0 or not shelf.chunks or not 0 < length < math.inf:
             return []
         unit = np.asarray(vector / length, np.float32)
+        first, self._searched = not self._searched, True
+        if hurried and first and self._backend.is_cold and shelf.chunks <= _QUICK_SCAN:
+            return Scanner().nearest(connection, shelf, unit, k, allowed)
         narrow = allowed is not None and len(allowed) <= _NARROW_PAPERS
         found = None if exact or narrow else self._from_chroma(connection, shelf, unit, k, allowed)
         return found or self._scanner.nearest(connection, shelf, unit, k, allowed)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from rag.library.database import Connection, scalar, storable
@@ -47,31 +47,53 @@ def remove(connection: Connection, number: int, paper: Paper) -> None:
     )
 
 
+def words_of(terms: Sequence[str]) -> list[str]:
+    """The distinct words and phrases that a search for these terms looks up."""
+    return list({phrase(p.lower()): p.lower() for term in terms for p in _parts(term)}.values())
+
+
+def rarest(counts: Mapping[str, int], most_papers: float) -> list[str]:
+    """The rarest words that together are in about this many papers, and not in far fewer."""
+    chosen, papers = [], 0
+    for word in sorted(counts, key=counts.__getitem__):
+        if papers + counts[word] > most_papers and papers >= most_papers / 10:
+            break
+        chosen.append(word)
+        papers += counts[word]
+    return chosen
+
+
 def search(
     connection: Connection,
-    terms: Sequence[str],
+    words: Sequence[str],
     k: int | None,
     among: tuple[str, list[Any]] | None,
     *,
     titles_only: bool,
+    one_of: Sequence[str] = (),
 ) -> list[tuple[str, float]]:
-    """Papers with any of the terms, best first. `among` is SQL that selects paper numbers."""
-    phrases = dict.fromkeys(phrase(part.lower()) for term in terms for part in _parts(term))
-    if not phrases:
+    """Papers with any of the words, best first. `among` is SQL that selects paper numbers.
+
+    `one_of` spares scoring the papers that have none of those words. The others keep their scores.
+    """
+    if not words:
         return []
-    query = " OR ".join(phrases)
+    queries = [_any_of(words)]
+    if one_of and (rest := [word for word in words if word not in one_of]):
+        # Each word stands once in a query, or BM25 would count it twice.
+        queries = [f"{_any_of(one_of)} {joined} {_any_of(rest)}" for joined in ("AND", "NOT")]
     # The plus sign stops SQLite from running the whole match again for each allowed paper.
-    narrowed, parameters = (f"AND +rowid IN ({among[0]})", among[1]) if among else ("", [])
+    narrowed, allowed = (f"AND +rowid IN ({among[0]})", among[1]) if among else ("", [])
     weights = (TITLE_WEIGHT, ABSTRACT_WEIGHT, KEYWORDS_WEIGHT, AREA_WEIGHT)
+    scored = f"""SELECT rowid AS paper, -bm25(words, ?, ?, ?, ?) AS score FROM words
+        WHERE words MATCH ? {narrowed}"""
+    matches = [f"title : ({query})" if titles_only else query for query in queries]
     rows = connection.execute(
         f"""SELECT id, score FROM (
-            SELECT rowid AS paper, -bm25(words, ?, ?, ?, ?) AS score FROM words
-            WHERE words MATCH ? {narrowed} ORDER BY score DESC, rowid LIMIT ?
+            {" UNION ALL ".join([scored] * len(matches))} ORDER BY score DESC, paper LIMIT ?
         ) JOIN papers ON number = paper ORDER BY score DESC, number""",
         (
-            *weights,
-            f"title : ({query})" if titles_only else query,
-            *parameters,
+            *(value for match in matches for value in (*weights, match, *allowed)),
             -1 if k is None else max(k, 0),
         ),
     )
@@ -80,6 +102,10 @@ def search(
 
 def document_frequency(connection: Connection, term: str) -> int:
     return int(scalar(connection, "SELECT count(*) FROM words WHERE words MATCH ?", phrase(term)))
+
+
+def _any_of(words: Sequence[str]) -> str:
+    return f"({' OR '.join(map(phrase, words))})"
 
 
 def _columns(paper: Paper) -> list[str]:

@@ -172,14 +172,25 @@ class Library(Catalog):
         }
 
     def dense_search(
-        self, vector: Vectors, k: int, filters: Filters = EVERY, *, exact: bool = False
+        self,
+        vector: Vectors,
+        k: int,
+        filters: Filters = EVERY,
+        *,
+        exact: bool = False,
+        hurried: bool = False,
     ) -> list[tuple[str, float]]:
-        """Ids of the nearest papers, by the cosine of their best chunk."""
+        """Ids of the nearest papers, by the cosine of their best chunk.
+
+        A first search that is `hurried` scans the vectors, if that beats starting Chroma.
+        """
         fingerprint = self._fingerprint()
         with self._database.read() as connection:
             shelf = vectors.shelf_of(connection, fingerprint)
             allowed = self._numbers(connection, filters) if filters else None
-            found = self._dense.nearest(connection, shelf, vector, k, allowed, exact=exact)
+            found = self._dense.nearest(
+                connection, shelf, vector, k, allowed, exact=exact, hurried=hurried
+            )
             ids = ids_of(connection, (number for number, _ in found))
         return [(ids[number], cosine) for number, cosine in found]
 

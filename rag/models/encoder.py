@@ -26,7 +26,7 @@ from rag.settings import Settings
 Array = NDArray[np.float32]
 Text = str | tuple[str, str]
 
-_PREPARED_VERSION = 1
+_PREPARED_VERSION = 2
 _GPU_BATCH = 64
 
 
@@ -53,7 +53,7 @@ class Encoder:
                 source = model_folder(self.name, progress)
                 device = pick_device(self._device)
                 if device == "cpu":
-                    self._loaded = _on_cpu(self._prepared(source, progress))
+                    self._loaded = _on_cpu(self._kind, self._prepared(source, progress))
                 else:
                     self._loaded = _on_gpu(self._kind, source, device)
                 # "[SEP]" or "</s>" in a question or an abstract is text.
@@ -142,11 +142,13 @@ def load_encoder(kind: Kind, name: str, settings: Settings) -> Encoder:
 _shared_encoder = functools.cache(Encoder)
 
 
-def _on_cpu(folder: Path) -> _Loaded:
+def _on_cpu(kind: Kind, folder: Path) -> _Loaded:
     from tokenizers import Tokenizer
 
     threads = cpu_threads()
-    session = onnx_session(folder / "model.onnx", threads=threads)
+    # These kinds get long texts only in batches, which keep every core busy as it is.
+    batched = kind in ("embedding", "tokens")
+    session = onnx_session(folder / "model.onnx", threads=1 if batched else threads)
 
     def run(encodings: Sequence[Any]) -> list[Array]:
         if len(encodings) == 1:

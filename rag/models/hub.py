@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from rag.errors import CitewellError
 from rag.privacy import disable_telemetry
 from rag.progress import Progress, silent
 
+_MODEL_NAME = re.compile(r"(?:[\w.-]{1,96}/)?[\w.-]{1,96}")
 _WANTED = (".json", ".txt", ".model", ".jinja", ".safetensors")
 _OTHER_RUNTIMES = ("onnx/", "openvino/", "runs/")
 
@@ -23,16 +25,18 @@ def cached_folder(name: str) -> Path | None:
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
     disable_telemetry()
-    from huggingface_hub import try_to_load_from_cache
+    # The Hub client's own look-up takes a quarter of a second to import. The layout is documented.
+    from huggingface_hub.constants import HF_HUB_CACHE
 
+    if not _MODEL_NAME.fullmatch(name):
+        return None
+    repository = Path(HF_HUB_CACHE) / "--".join(["models", *name.split("/")])
     try:
-        config = try_to_load_from_cache(name, "config.json")
-    except ValueError:
+        commit = (repository / "refs" / "main").read_text(encoding="utf-8").strip()
+    except OSError:
         return None
-    if not isinstance(config, str):
-        return None
-    folder = Path(config).parent
-    return folder if _has_weights(folder) else None
+    folder = repository / "snapshots" / commit
+    return folder if (folder / "config.json").is_file() and _has_weights(folder) else None
 
 
 def _has_weights(folder: Path) -> bool:

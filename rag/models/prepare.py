@@ -15,6 +15,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from rag.models.attention import fuse_attention
 from rag.models.deberta import streamline
 from rag.models.original import Kind, Original, load_original
 from rag.models.quantise import blockwise_int8, levelled_int8, mixed_int8, plain_int8
@@ -56,6 +57,7 @@ def prepare(kind: Kind, source: Path, target: Path) -> None:
     inputs = [(torch.tensor([probe.ids]), torch.tensor([probe.type_ids])) for probe in probes]
     with torch.no_grad():
         expected = _flat([original.module(*pair)[0].numpy() for pair in inputs])
+    fuse_attention(original.module)
     is_deberta = streamline(original.module)
     with tempfile.TemporaryDirectory(dir=target) as scratch:
         exact, model = Path(scratch) / "exact.onnx", target / "model.onnx"

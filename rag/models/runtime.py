@@ -5,11 +5,15 @@ import os
 import platform
 import shutil
 import sys
+import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from rag.errors import UsageError
 from rag.privacy import disable_telemetry
+
+_NICE = 10
 
 
 @functools.cache
@@ -33,6 +37,16 @@ def cpu_threads() -> int:
     """The cores that this process may use, at most eight: small models gain nothing past that."""
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, min(usable or 1, 8))
+
+
+def give_way() -> None:
+    """From now on this thread, and those it starts, get the cores after the others. Linux only."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            thread = threading.get_native_id()
+            os.setpriority(
+                os.PRIO_PROCESS, thread, max(os.getpriority(os.PRIO_PROCESS, thread), _NICE)
+            )
 
 
 def onnx_session(path: Path, *, threads: int) -> Any:

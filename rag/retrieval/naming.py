@@ -81,10 +81,13 @@ def _by_title(question: str, library: Library, taken: list[Mention]) -> Iterator
             yield Mention(text, *match.span(), "paper", ids)
         elif _reads_as_title(text) and not library.document_frequency([text])[0]:
             yield Mention(text, *match.span(), "unknown")
+    asked = name_key(question).replace("+", "")
     for paper in _titled_like(question, library):
         for part in (paper.title, *paper.title.split(":", 1)):
             words = re.findall(r"\w+", part)
-            found = len(words) > 3 and re.search(r"\W*".join(words), question, re.IGNORECASE)
+            if len(words) <= 3 or name_key("".join(words)) not in asked:
+                continue  # Compiling a pattern for every title would take longer than the search.
+            found = re.search(r"\W*".join(words), question, re.IGNORECASE)
             # Half a title may be an ordinary phrase, unless it is written as a title.
             if found and (part == paper.title or _reads_as_title(found[0])):
                 yield Mention(found[0], *found.span(), "paper", (paper.id,))

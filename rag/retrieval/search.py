@@ -145,7 +145,7 @@ def _candidates(
     depth = max(_KEYWORD_DEPTH, pool)
     keyword = dict(library.keyword_search(terms, depth, query.filters))
     vector = library.embedder.embed_query(query.subject)
-    dense = [id_ for id_, _ in library.dense_search(vector, pool, query.filters)]
+    dense = [id_ for id_, _ in library.dense_search(vector, pool, query.filters, hurried=True)]
     clues = [id_ for m in query.others if m.role in ("paper", "maybe") for id_ in m.paper_ids]
     pinned = [id_ for group in named for id_ in group]
     clued = sorted(_allowed(clues, query.filters, library))

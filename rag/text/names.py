@@ -1,5 +1,6 @@
 """The names in a paper: methods, data sets and acronyms, and whether it introduces them."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -12,20 +13,23 @@ WORD = re.compile(r"[A-Za-z0-9Ͱ-Ͽ²³À-ÖØ-öø-ÿ]+(?:[-‑–.^_][A-Za-z0-
 _NAME = r"(?:[A-Z0-9Ͱ-Ͽ]|[a-z]{1,8}-?[A-Z])[\w+^-]{0,30}(?:\.\d+\w{0,9})?"
 _PHRASE = rf"{_NAME}(?: (?:(?:of|and|for|with|via|from|in|to) )?{_NAME}){{0,7}}(?: v\d)?"
 _PRESENTS = (
-    r"(?:[Ww]e|paper|work|authors|study) (?:\w{1,20} ){0,2}?"
+    r"(?:We|we|paper|work|authors|study) (?:\w{1,20} ){0,2}?"
     r"(?:propose|introduce|present|develop|release|design|construct|build|create|curate)s?"
 )
 _CALLS = r" (?:called|named|dubbed(?: as)?|termed|coined|we (?:call|term|name)(?: it| this)?)"
-_INTRODUCTIONS = (
-    re.compile(rf"(?:{_PRESENTS}(?: the)?|{_CALLS}) [“\"']?({_PHRASE})[”\"']?(?: ?\(({_NAME})\))?"),
+_OPENING = re.compile(_PRESENTS)
+_NAMED = re.compile(
+    rf"(?:{_PRESENTS}(?: the)?|{_CALLS}) [“\"']?({_PHRASE})[”\"']?(?: ?\(({_NAME})\))?"
+)
+_DESCRIBED = (
     re.compile(rf"{_PRESENTS} (?:an? [^.(),]{{3,60}}, )?(?:(?! to )[^.(),]){{3,110}}\(({_NAME})\)"),
     re.compile(rf"{_PRESENTS} {_NAME} and (?:[a-z]{{1,20}} ){{0,3}}({_NAME}),"),
     re.compile(rf"{_PRESENTS} an? [^.,]{{3,110}}, ({_NAME})(?:,| that| which| to| for|\.)"),
-    re.compile(
-        rf"(?:[Oo]ur|[Tt]he proposed|[Tt]he resulting) (?:\w{{1,20}} )?(?:method|model|approach"
-        rf"|framework|system|algorithm|benchmark|dataset),? [“\"]?({_PHRASE})"
-        rf"(?: ?\(({_NAME})\))?"
-    ),
+)
+_OWNED = re.compile(
+    r"(?:Our|our|The proposed|the proposed|The resulting|the resulting) (?:\w{1,20} )?"
+    r"(?:method|model|approach|framework|system|algorithm|benchmark|dataset),? "
+    rf"[“\"]?({_PHRASE})(?: ?\(({_NAME})\))?"
 )
 _CAPITALISED = re.compile(r"(?<!\S)[^\sA-Z]*[A-Z]\S*")
 _ACRONYM = re.compile(rf"\(({_NAME})\)")
@@ -47,6 +51,7 @@ def name_key(text: str) -> str:
     return _NOT_KEY.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
+@functools.lru_cache(maxsize=8192)
 def looks_like_name(word: str) -> bool:
     """True for OPPO, SimPO and Mamba2; false for Learning, Self-Supervised and 7B."""
     if word.isalpha() and word[1:].islower():
@@ -79,18 +84,26 @@ def paper_names(title: str, abstract: str) -> list[Name]:
 def introduced_names(title: str, abstract: str) -> list[str]:
     """The names that a paper presents as its own, the most likely first."""
     found = list(_title_names(title, abstract))
-    for pattern in _INTRODUCTIONS:
-        for match in pattern.finditer(abstract):
-            for group in reversed([group for group in match.groups() if group]):
-                # "We propose LLM-based agents" introduces no name.
-                adjective = re.search(r"-[a-z]+$", group) and " " not in group
-                follows = re.match(r" (?!to |for |that |which |as )[a-z]", abstract[match.end() :])
-                general = group.endswith("s") and group[:-1].isupper()
-                if not group[0].isupper() and not looks_like_name(group.split()[0]):
-                    continue
-                if not (adjective and follows) and not general and len(name_key(group)) > 1:
-                    found.append(group)
+    for match in _introductions(abstract):
+        for group in reversed([group for group in match.groups() if group]):
+            # "We propose LLM-based agents" introduces no name.
+            adjective = re.search(r"-[a-z]+$", group) and " " not in group
+            follows = re.match(r" (?!to |for |that |which |as )[a-z]", abstract[match.end() :])
+            general = group.endswith("s") and group[:-1].isupper()
+            if not group[0].isupper() and not looks_like_name(group.split()[0]):
+                continue
+            if not (adjective and follows) and not general and len(name_key(group)) > 1:
+                found.append(group)
     return list({name_key(text): text for text in reversed(found)}.values())[::-1]
+
+
+def _introductions(abstract: str) -> Iterator[re.Match[str]]:
+    yield from _NAMED.finditer(abstract)
+    # These patterns open alike, and scanning for the opening is most of their cost.
+    openings = [match.start() for match in _OPENING.finditer(abstract)]
+    for pattern in _DESCRIBED:
+        yield from filter(None, (pattern.match(abstract, start) for start in openings))
+    yield from _OWNED.finditer(abstract)
 
 
 def _title_names(title: str, abstract: str) -> Iterator[str]:

@@ -17,6 +17,10 @@ def test_the_synthetic_benchmark_says_so_and_keeps_off_a_library(tmp_path):
     assert result["searches"]["unfiltered"]["recall_at_10"] > 0.9
     assert 0 < result["searches"]["year"]["papers"] < 120
     assert "already holds a library" in CliRunner().invoke(scale.main, arguments).stderr
+    again = ["searches", str(tmp_path), "--queries", "3"]
+    kept = CliRunner().invoke(scale.main, [*again, "--dimensions", "16"])
+    assert json.loads(kept.stdout)["vectors"] == result["vectors"]
+    assert "not a whole synthetic library" in CliRunner().invoke(scale.main, again).stderr
 
 
 def test_two_libraries_are_compared_once_indexed(tmp_path):

@@ -3,6 +3,7 @@ import pytest
 
 from evals.synthetic import WordHashEmbedder, synthetic_papers
 from rag.library import Library, dense, scan
+from rag.library.chroma_folder import ChromaFolder
 from rag.paper import Filters
 from rag.settings import Settings
 from tests.rag.library.helpers import ids
@@ -56,3 +57,15 @@ def test_the_scan_follows_additions_and_removals(library, embedder, monkeypatch)
         assert sorted(ids(library.dense_search(query, 99, exact=True))) == sorted(library.ids())
     library.remove([PAPERS[0].id])
     assert sorted(ids(library.dense_search(query, 99, exact=True))) == sorted(library.ids())
+
+
+@pytest.mark.parametrize(("quick_scan", "scanned"), [(10_000, 1), (10, 0)])
+def test_a_first_hurried_search_scans_unless_that_is_slower_than_starting_chroma(
+    built, monkeypatch, scans, quick_scan, scanned
+):
+    monkeypatch.setattr(ChromaFolder, "is_cold", True)
+    monkeypatch.setattr(dense, "_QUICK_SCAN", quick_scan)
+    query = built.embedder.embed_query(PAPERS[7].abstract)
+    with Library.open(built.folder, Settings(), embedder=built.embedder) as fresh:
+        first, second = (ids(fresh.dense_search(query, 5, hurried=True)) for _ in range(2))
+    assert (first, len(scans)) == (second, scanned)

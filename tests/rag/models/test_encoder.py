@@ -8,6 +8,7 @@ from rag.models.encoder import load_encoder
 from rag.models.hub import model_folder, weights_digest
 from rag.models.presets import SPAN_READER
 from rag.models.reader import read
+from rag.progress import silent
 from rag.settings import load_settings
 from rag.text.sentences import sentence_spans
 
@@ -57,3 +58,13 @@ def test_a_folder_that_is_no_model_gives_one_line(tmp_path):
     with pytest.raises(CitewellError, match="choose another model") as raised:
         load_embedder(settings).embed_query("x")
     assert "\n" not in str(raised.value)
+
+
+def test_attention_is_one_operator_in_the_prepared_model():
+    import onnx
+
+    settings = load_settings(device="cpu")
+    embedder = load_embedder(settings)
+    folder = embedder._encoder._prepared(model_folder(embedder.name), silent)
+    operators = [node.op_type for node in onnx.load(folder / "model.onnx").graph.node]
+    assert (operators.count("MultiHeadAttention"), operators.count("Softmax")) == (6, 0)

@@ -27,3 +27,10 @@ def test_a_model_that_cannot_be_had_says_what_to_do(monkeypatch, name):
     unplug(monkeypatch)
     with pytest.raises(CitewellError, match=r"Cannot download the model .* Check its name"):
         model_folder(name)
+
+
+def test_the_cached_folder_is_the_one_that_the_hub_client_finds():
+    from huggingface_hub import try_to_load_from_cache
+
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    assert str(model_folder(name) / "config.json") == try_to_load_from_cache(name, "config.json")
