@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from rag.answering.roles import own_name
 from rag.paper import Paper
-from rag.text.names import introduced_names
 
 Message = tuple[str, str]
 
@@ -77,8 +77,7 @@ _PARAGRAPH_TASK = (
 
 def subject_of(paper: Paper) -> str:
     """What a sentence can call the paper: its method's name, or else its title."""
-    names = introduced_names(paper.title, paper.abstract)
-    return names[0] if names else paper.title
+    return own_name(paper) or paper.title
 
 
 def small_prompt(paper: Paper, quotes: Sequence[str], question: str | None) -> list[Message]:

@@ -13,7 +13,7 @@ from rag.library.database import Database, column, explained, lock, meta
 from rag.library.vectors import Embedding, Shelf
 from rag.progress import Progress
 
-_EMBEDDING = "Embedding papers"
+EMBEDDING_STAGE = "Embedding papers"
 _POLL_SECONDS = 0.25
 _GRACE_SECONDS = 2
 
@@ -66,12 +66,12 @@ class Indexer:
         if not pending:
             return
         done = 0
-        self.progress(_EMBEDDING, done, pending)
+        self.progress(EMBEDDING_STAGE, done, pending)
         for numbers in vectors.pending_batches(self.database, shelf):
             if self.stop.is_set():
                 return
             done += vectors.embed(self.database, self.embedder, shelf, numbers)
-            self.progress(_EMBEDDING, done, done + self._look()[1])
+            self.progress(EMBEDDING_STAGE, done, done + self._look()[1])
         if held.last_drop:
             with self.database.write() as connection:
                 vectors.forget_unused(connection, shelf)

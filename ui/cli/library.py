@@ -7,12 +7,15 @@ import click
 from rag.engine import Engine
 from rag.errors import CitewellError, UsageError
 from rag.library import AddReport, Library
+from rag.library.indexer import EMBEDDING_STAGE
 from rag.paper import Filters
+from rag.progress import Progress
 from rag.settings import Settings
 from ui.cli.options import LIBRARY, json_option, with_filters, with_settings
 from ui.cli.output import paper_line, progress_bars, show, show_json, warn
 
 _MOST_SHOWN = 20
+_LONG_WAIT_PAPERS = 200
 _CHROMA = {
     "current": "up to date",
     "due": "out of date, damaged or missing; `citewell reindex` rebuilds it",
@@ -39,7 +42,7 @@ def add_command(
     named = _columns(columns)
     with progress_bars() as progress:
         engine = Engine(settings, create=True, progress=progress)
-        report = engine.add(list(paths), columns=named or None, progress=progress)
+        report = engine.add(list(paths), columns=named or None, progress=_with_hint(progress))
     read = report.added + report.updated + report.unchanged
     if as_json:
         show_json(report.to_json())
@@ -164,6 +167,15 @@ def _one_source(library: Library, given: str) -> str:
         what = f"{len(found)} sources are" if found else "No source is"
         raise CitewellError(f"{what} called {given}. Give a whole path from `citewell info`.")
     return found[0]
+
+
+def _with_hint(progress: Progress) -> Progress:
+    def report(stage: str, done: int, total: int | None) -> None:
+        if stage == EMBEDDING_STAGE and not done and (total or 0) >= _LONG_WAIT_PAPERS:
+            warn("You can ask already, in another terminal: keywords serve while vectors fill in.")
+        progress(stage, done, total)
+
+    return report
 
 
 def _columns(options: tuple[str, ...]) -> dict[str, str]:

@@ -38,6 +38,12 @@ def test_add_list_and_add_again(run, table):
     assert run("list", "--year", "2024").stdout == "bees  Bees (2024)\n"
 
 
+@pytest.mark.parametrize(("long_wait", "hints"), [(2, 1), (3, 0)])
+def test_a_long_add_says_that_questions_need_not_wait(run, table, monkeypatch, long_wait, hints):
+    monkeypatch.setattr("ui.cli.library._LONG_WAIT_PAPERS", long_wait)
+    assert run("add", *table).stderr.count("You can ask already") == hints
+
+
 def test_remove_is_all_or_nothing(run, table):
     run("add", *table)
     assert run("remove").exit_code == 2

@@ -26,6 +26,20 @@ def test_the_installed_command_answers_on_the_starter_corpus():
     assert "model-written summary" in done.stdout
 
 
+@pytest.mark.parametrize(("mode", "loaded"), [("hybrid", ""), ("dense", "chromadb")])
+def test_one_search_imports_no_more_than_it_needs(small_engine, mode, loaded):
+    code = """import sys
+from ui.cli.main import cli
+cli(sys.argv[1:], standalone_mode=False)
+heavy = {"chromadb", "torch", "langchain_core", "gradio", "huggingface_hub.file_download"}
+print(*heavy & set(sys.modules))"""
+    search = ["search", "--library", small_engine.settings.library, "--mode", mode, "ocean tides"]
+    small_engine.warm_up()  # A model's first download may import anything.
+    done = subprocess.run([sys.executable, "-c", code, *search], capture_output=True, text=True)
+    assert done.stdout.startswith(" 1. ")
+    assert done.stdout.splitlines()[-1] == loaded
+
+
 def test_ask_prints_the_promised_shape(run):
     answer = json.loads(run("ask", "--llm", "none", "--json", "What is TIDE?").stdout)
     assert list(answer) == [
