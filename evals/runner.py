@@ -45,8 +45,8 @@ def run_questions(
     asked = [question for question in questions if question.gold or not retrieval_only]
     llm = None if retrieval_only else engine.llm()
     if llm:
-        llm.prepare(progress)
         engine.verifier.load(progress)
+        llm.prepare(progress)
     engine.warm_up()
 
     results = _run_citewell(engine, asked, retrieval_only, progress)

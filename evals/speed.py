@@ -27,6 +27,7 @@ from rag.models.runtime import cpu_threads
 
 ROWS = {
     "first-answer": "Start to first cited answer (s)",
+    "first-answer-served": "The same, in a running server (s)",
     "index": "Whole index built (s)",
     "evidence": "Evidence or refusal, median (s)",
     "answer": "Whole answer from the LLM, median (s)",
@@ -53,10 +54,17 @@ class Bench:
     index: Path
     llm: str
     questions: list[str]
+    query: str
+    """For the search row."""
     found: Measures = field(default_factory=dict)
 
     def command(self, probe: str, **changes: str) -> list[str]:
-        job = {"papers": str(self.papers), "index": str(self.index), "llm": self.llm}
+        job = {
+            "papers": str(self.papers),
+            "index": str(self.index),
+            "llm": self.llm,
+            "query": self.query,
+        }
         job_json = json.dumps(job | changes | {"questions": self.questions, "started": time.time()})
         return [*_PYTHON, "-m", "evals.speed_probes", probe, job_json]
 
@@ -86,20 +94,20 @@ def time_citewell(bench: Bench, rows: set[str]) -> None:
     if "preparation" in rows:
         with tempfile.TemporaryDirectory(dir=bench.index.parent) as empty:
             bench.found["preparation"] = bench.probe("prepare", {"CITEWELL_CACHE": empty})
-    if "first-answer" in rows:
+    for row in sorted(rows & {"first-answer", "first-answer-served"}):
         with tempfile.TemporaryDirectory(dir=bench.index.parent) as empty:
-            bench.probe("first_answer", index=str(Path(empty) / "library"))
+            bench.probe(row.replace("-", "_"), index=str(Path(empty) / "library"))
     if rows & {"index", "search", *_SERVING}:
         bench.build("index", timed="index" in rows)
     if "search" in rows:
-        search = [*_CITEWELL, "search", "--library", str(bench.index), "--", bench.questions[0]]
+        search = [*_CITEWELL, "search", "--library", str(bench.index), "--", bench.query]
         bench.found["search"] = _median_seconds(search)
     if rows & _SERVING:
         bench.found["memory"] = bench.probe("serve", llm=llm)
 
 
 def time_tutorial(bench: Bench, rows: set[str]) -> None:
-    if rows - {"help", "preparation"}:
+    if rows - {"help", "preparation", "first-answer-served"}:
         model_folder(tutorial.EMBEDDER)  # Downloads are not timed.
         bench.build("tutorial_index", timed=bool(rows & {"index", "first-answer"}))
     if "search" in rows:
@@ -183,6 +191,8 @@ def main(
         raise click.ClickException(str(error)) from None
 
     texts = [question.question for question in asked]
+    # A query that names its paper would skip the rescoring, and flatter the search row.
+    query = next((q.question for q in asked if q.kind == "find_paper"), texts[0])
     lines = sorted(json.dumps(record) + "\n" for record in records)
     corpus = "".join(lines).encode()
     found: dict[str, Measures] = {}
@@ -195,7 +205,7 @@ def main(
         plans["tutorial"] = (time_tutorial, texts[:tutorial_questions])
         for chain in [only] if only else CHAINS:
             time_chain, chain_questions = plans[chain]
-            bench = Bench(folder / "papers.jsonl", folder / chain, llm, chain_questions)
+            bench = Bench(folder / "papers.jsonl", folder / chain, llm, chain_questions, query)
             found[chain] = bench.found
             try:
                 time_chain(bench, set(rows))

@@ -33,6 +33,7 @@ class Job:
     index: str
     llm: str
     questions: list[str]
+    query: str
 
     def elapsed(self) -> float:
         return time.time() - self.started
@@ -53,19 +54,32 @@ def prepare(job: Job) -> Measures:
     engine = Engine.on_starter(load_settings(llm=job.llm))
     engine.warm_up()
     if llm := engine.llm():
-        llm.prepare()
         engine.verifier.load()
+        llm.prepare()
     return {"prepare": job.elapsed()}
 
 
 def first_answer(job: Job) -> Measures:
+    _add_and_ask(_engine(job), job)
+    return {"first-answer": job.elapsed()}
+
+
+def first_answer_served(job: Job) -> Measures:
+    """As after an upload: the server has loaded its models, and has read none of the papers."""
     engine = _engine(job)
+    engine.warm_up()
+    started = time.perf_counter()
+    _add_and_ask(engine, job)
+    return {"first-answer-served": time.perf_counter() - started}
+
+
+def _add_and_ask(engine: "Engine", job: Job) -> None:
     engine.add([Path(job.papers)], index=False)
     engine.index_in_background()
     for question in job.questions:
         answer = engine.ask(question, llm="none")
         if any(sentence.citations for sentence in answer.sentences):
-            return {"first-answer": job.elapsed()}
+            return
     raise CitewellError("No question got a cited answer. Use more --questions.")
 
 
@@ -83,8 +97,8 @@ def serve(job: Job) -> Measures:
     engine = _engine(job)
     engine.warm_up()
     if llm := engine.llm():
-        llm.prepare()
         engine.verifier.load()
+        llm.prepare()
     evidence, written = [], []
     for question in job.questions:
         started, llm_wrote = time.perf_counter(), False
@@ -117,7 +131,7 @@ def tutorial_index(job: Job) -> Measures:
 def tutorial_search(job: Job) -> Measures:
     from evals import tutorial
 
-    tutorial.Index(Path(job.index)).retrieve(job.questions[0])
+    tutorial.Index(Path(job.index)).retrieve(job.query)
     return {}
 
 
@@ -139,6 +153,7 @@ PROBES: dict[str, Callable[[Job], Measures]] = {
     for probe in (
         prepare,
         first_answer,
+        first_answer_served,
         index,
         serve,
         tutorial_index,

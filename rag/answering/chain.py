@@ -98,8 +98,9 @@ class AnswerChain(Runnable[Request | str, Event]):
         if not llm.ready and not request.wait_for_llm:
             return _with_notice(evidence, f"Quotes only for now. {llm.status}")
         try:
-            llm.prepare(self._parts.progress)
+            # In this order, the checker's one-off conversion never sits beside the LLM in memory.
             self._parts.verifier.load(self._parts.progress)
+            llm.prepare(self._parts.progress)
         except CitewellError as error:
             return _with_notice(evidence, f"Quotes only. {error}")
         if instruction:

@@ -19,11 +19,14 @@ _INVISIBLE = re.compile(
 _VARIANT = re.compile("[\ufb00-\ufb06\u2010\u2011]")
 _WRAPPED_CJK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\r?\n(?=[\u3000-\u9fff\uff00-\uffef])")
 _URL = re.compile(r"(?:https?://|www\.)(?:\\{1,2}[_%&#~]|[^\s<>{}\[\]()\\\"`*$\x00\x01])+")
+_PLAIN_WORDS = re.compile("[A-Za-z]+(?: [A-Za-z]+)*")
 _HELD = re.compile("\x00([0-9]+)\x01")
 
 
 def clean_text(text: str) -> str:
     """Plain words with single spaces. Real maths stays as `$...$`; cleaning twice is harmless."""
+    if len(text) < 100 and _PLAIN_WORDS.fullmatch(text):  # As most names and keywords are.
+        return text
     for _ in range(_MOST_PASSES):
         cleaned = _one_pass(text)
         if cleaned == text:

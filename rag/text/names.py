@@ -1,6 +1,7 @@
 """The names in a paper: methods, data sets and acronyms, and whether it introduces them."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -31,10 +32,11 @@ _OWNED = re.compile(
     r"(?:method|model|approach|framework|system|algorithm|benchmark|dataset),? "
     rf"[“\"]?({_PHRASE})(?: ?\(({_NAME})\))?"
 )
-_CAPITALISED = re.compile(r"(?<!\S)[^\sA-Z]*[A-Z]\S*")
+_CAPITAL = re.compile("[A-Z]")
 _ACRONYM = re.compile(rf"\(({_NAME})\)")
 _EXPANSION = re.compile(r"\(([A-Za-z][\w -]{8,90})\)")
 _NOT_KEY = re.compile(r"[^\w+]+|_")
+_ASCII_NOT_KEY = bytes(code for code in range(128) if _NOT_KEY.match(chr(code)))
 _LONGEST_TITLE_NAME = 4
 
 
@@ -48,6 +50,8 @@ class Name:
 
 def name_key(text: str) -> str:
     """What all spellings of a name share: Alpaca-Eval, AlpacaEval and alpaca eval."""
+    if text.isascii():
+        return text.lower().encode().translate(None, _ASCII_NOT_KEY).decode()
     return _NOT_KEY.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
@@ -72,7 +76,8 @@ def paper_names(title: str, abstract: str) -> list[Name]:
     introduced = {name_key(text): text for text in introduced_names(title, abstract)}
     for key in [key for key in introduced if key in expansions]:
         introduced.setdefault(name_key(expansions[key]), expansions[key])
-    words = dict.fromkeys(WORD.findall(" ".join(_CAPITALISED.findall(f"{title} {abstract}"))))
+    cased = dict.fromkeys(itertools.filterfalse(str.islower, f"{title} {abstract}".split()))
+    words = dict.fromkeys(WORD.findall(" ".join(filter(_CAPITAL.search, cased))))
     mentioned = {name_key(word): word for word in words if looks_like_name(word)}
     return [
         Name(key, text, key in introduced, expansions.get(key))

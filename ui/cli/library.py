@@ -8,6 +8,7 @@ from rag.engine import Engine
 from rag.errors import CitewellError, UsageError
 from rag.library import AddReport, Library
 from rag.library.indexer import EMBEDDING_STAGE
+from rag.models.runtime import give_way
 from rag.paper import Filters
 from rag.progress import Progress
 from rag.settings import Settings
@@ -173,6 +174,7 @@ def _with_hint(progress: Progress) -> Progress:
     def report(stage: str, done: int, total: int | None) -> None:
         if stage == EMBEDDING_STAGE and not done and (total or 0) >= _LONG_WAIT_PAPERS:
             warn("You can ask already, in another terminal: keywords serve while vectors fill in.")
+            give_way()
         progress(stage, done, total)
 
     return report

@@ -14,6 +14,7 @@ from pydantic import Field, SkipValidation
 
 from rag.models.llm.base import LlmError
 from rag.models.llm.decoders import Decoder
+from rag.models.llm.greedy import greedy_tokens
 from rag.models.llm.tokenizer import ChatTokenizer
 from rag.models.llm.turns import Turns
 
@@ -70,14 +71,11 @@ class LocalChatModel(BaseChatModel):
                 logits = self.decoder.read(step.tolist())
             text_of = self.tokenizer.text_stream()
             reason = "length"
-            for left in reversed(range(max_tokens)):
-                token = int(logits.argmax())
+            for token in greedy_tokens(self.decoder, logits, max_tokens):
                 if token in self.tokenizer.stop_tokens:
                     reason = "stop"
                     break
                 yield _chunk(text_of(token))
-                if left:
-                    logits = self.decoder.read([token])
         yield _chunk("", finish_reason=reason)
 
 

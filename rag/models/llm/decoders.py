@@ -36,7 +36,6 @@ class OnnxDecoder:
         self._rotations = llama.rotations(context)
         self._binding.bind_cpu_input("cos", self._rotations[0])
         self._binding.bind_cpu_input("sin", self._rotations[1])
-        self._binding.bind_output("logits")
         shape = (1, llama.kv_heads, context, llama.head_size)
         self._caches = {
             f"{kind}_{layer}": _untouched_zeros(shape)
@@ -52,20 +51,30 @@ class OnnxDecoder:
         del self.tokens[length:]
 
     def read(self, tokens: Sequence[int]) -> Floats:
+        return np.asarray(self._run(tokens, [len(tokens) - 1])[0])
+
+    def read_each(self, tokens: Sequence[int]) -> Floats:
+        """Append tokens, and give a row of logits for what follows each."""
+        return self._run(tokens, range(len(tokens)))
+
+    def _run(self, tokens: Sequence[int], wanted: Sequence[int]) -> Floats:
         length = len(self.tokens) + len(tokens)
         if length > self._context:
             raise ValueError(f"{length} tokens do not fit a cache of {self._context}")
         rows = [self._checkpoint.rows(EMBEDDINGS, token, token + 1) for token in tokens]
         inputs = {
             "embeddings": np.concatenate(rows)[np.newaxis],
+            "wanted": np.array(wanted, np.int64),
             "last_position": np.array([length - 1], np.int32),
             "length": np.array([length], np.int32),
         }
         for name, values in inputs.items():
             self._binding.bind_cpu_input(name, values)
+        # Bound anew, or the last step's buffer would be reused whatever its shape.
+        self._binding.bind_output("logits")
         self._session.run_with_iobinding(self._binding)
         self.tokens += tokens
-        return np.array(self._binding.get_outputs()[0].numpy()[0, 0], np.float32)
+        return np.array(self._binding.get_outputs()[-1].numpy()[0], np.float32)
 
 
 def _untouched_zeros(shape: tuple[int, ...]) -> Floats:

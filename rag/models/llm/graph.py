@@ -1,7 +1,7 @@
 """Writes a Llama-family checkpoint as a quantised ONNX graph, one tensor at a time.
 
-The graph takes token embeddings and gives the logits of the last token alone. Each layer's past
-and present keys are meant to be bound to one buffer, and so are its values.
+The graph takes token embeddings and gives the logits at the `wanted` positions alone. Each layer's
+past and present keys are meant to be bound to one buffer, and so are its values.
 """
 
 from collections.abc import Callable
@@ -35,7 +35,7 @@ def write_graph(
             advance(layer)
             state = graph.add("Add", state, graph.attention(state, layer, bits))
             if layer == llama.layers - 1:
-                state = graph.add("Gather", state, graph.integers(-1), axis=1)
+                state = graph.add("Gather", state, "wanted", axis=1)
             state = graph.add("Add", state, graph.feed_forward(state, layer, bits))
         head = "lm_head.weight" if "lm_head.weight" in checkpoint else EMBEDDINGS
         # Errors in the output layer go straight into the choice of word.
@@ -128,6 +128,7 @@ class _Graph:
         caches = [f"{kind}_{n}" for n in range(llama.layers) for kind in ("key", "value")]
         inputs = [
             value("embeddings", TensorProto.FLOAT, [1, "tokens", llama.hidden]),
+            value("wanted", TensorProto.INT64, ["positions"]),
             value("last_position", TensorProto.INT32, [1]),
             value("length", TensorProto.INT32, [1]),
             value("cos", TensorProto.FLOAT, ["context", llama.head_size // 2]),
@@ -135,7 +136,7 @@ class _Graph:
             *(value(f"past_{name}", TensorProto.FLOAT, cache) for name in caches),
         ]
         outputs = [
-            value("logits", TensorProto.FLOAT, [1, 1, "vocabulary"]),
+            value("logits", TensorProto.FLOAT, [1, "positions", "vocabulary"]),
             *(value(f"present_{name}", TensorProto.FLOAT, cache) for name in caches),
         ]
         model = helper.make_model(

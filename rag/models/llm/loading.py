@@ -13,7 +13,7 @@ from rag.models.llm.llama import Llama, as_llama
 from rag.models.llm.tokenizer import ChatTokenizer
 from rag.progress import Progress
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 """Raise this when the graph or the quantiser changes, and models are converted again."""
 
 _GRAPH = "model.onnx"

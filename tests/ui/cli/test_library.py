@@ -41,7 +41,9 @@ def test_add_list_and_add_again(run, table):
 @pytest.mark.parametrize(("long_wait", "hints"), [(2, 1), (3, 0)])
 def test_a_long_add_says_that_questions_need_not_wait(run, table, monkeypatch, long_wait, hints):
     monkeypatch.setattr("ui.cli.library._LONG_WAIT_PAPERS", long_wait)
-    assert run("add", *table).stderr.count("You can ask already") == hints
+    gave_way = []
+    monkeypatch.setattr("ui.cli.library.give_way", lambda: gave_way.append(True))
+    assert run("add", *table).stderr.count("You can ask already") == len(gave_way) == hints
 
 
 def test_remove_is_all_or_nothing(run, table):
