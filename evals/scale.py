@@ -1,7 +1,8 @@
 """How the library behaves as it grows.
 
 python -m evals.scale compare SMALL LARGE QUESTIONS.jsonl
-python -m evals.scale synthetic 1000000
+python -m evals.scale synthetic 1000000 --keep DIR
+python -m evals.scale searches DIR
 """
 
 import json
@@ -41,7 +42,7 @@ def compare(small: Settings, large: Settings, questions: Sequence[str]) -> dict[
             folder = engine.settings.library_folder
             raise CitewellError(f"{folder} is empty or not fully indexed. Run `citewell reindex`.")
     filters = [_filters(engine.library) for engine in engines]
-    searches = {}
+    searches: dict[str, dict[str, Any]] = {}
     for label in [label for label in filters[0] if label in filters[1]]:
         pairs = [partial(e.search, filters=f[label]) for e, f in zip(engines, filters, strict=True)]
         times = [
@@ -55,7 +56,7 @@ def compare(small: Settings, large: Settings, questions: Sequence[str]) -> dict[
         }
         library = engines[1].library
         vectors = [library.embedder.embed_query(text) for text in questions]
-        searches[label][f"large_recall_at_{K}"] = recall(library, vectors, filters[1][label])
+        searches[label]["large"] = against_exact(library, vectors, filters[1][label])
     return {"questions": len(questions), "searches": searches}
 
 
@@ -110,16 +111,23 @@ def synthetic_searches(settings: Settings, queries: int, dimensions: int) -> dic
     }
 
 
-def recall(library: Library, vectors: Sequence[Vectors], filters: Filters) -> float:
-    """The share of the exact top K that `dense_search` finds. Narrow filters scan exactly."""
-    shares = []
+def against_exact(
+    library: Library, vectors: Sequence[Vectors], filters: Filters
+) -> dict[str, float]:
+    """The share of the exact top K that `dense_search` finds, and what the exact scan costs."""
+    shares, seconds = [], []
     for vector in vectors:
+        start = time.perf_counter()
         exact = {id_ for id_, _ in library.dense_search(vector, K, filters, exact=True)}
+        seconds.append(time.perf_counter() - start)
         found = {id_ for id_, _ in library.dense_search(vector, K, filters)}
         shares.append(len(exact & found) / len(exact))
     if library.chroma_problem or library.needs_index():
         raise CitewellError("Chroma did not serve the searches. See `citewell info`.")
-    return round(statistics.mean(shares), 3)
+    return {
+        "exact_scan_ms": _ms(statistics.median(seconds)),
+        f"recall_at_{K}": round(statistics.mean(shares), 3),
+    }
 
 
 def _searches(
@@ -137,8 +145,7 @@ def _searches(
         "keyword_ms": median(library.keyword_search, words),
         "hybrid_ms": median(hybrid, words),
         "dense_ms": median(library.dense_search, vectors),
-        "exact_scan_ms": median(partial(library.dense_search, exact=True), few),
-        f"recall_at_{K}": recall(library, few, filters),
+        **against_exact(library, few, filters),
     }
 
 

@@ -33,6 +33,6 @@ def test_two_libraries_are_compared_once_indexed(tmp_path):
     with Library.open(large.library, large) as library:
         library.index()
     unfiltered = scale.compare(small, large, ["tides"])["searches"]["unfiltered"]
-    assert (unfiltered["papers"], unfiltered["large_recall_at_10"]) == ([1, 2], 1)
+    assert (unfiltered["papers"], unfiltered["large"]["recall_at_10"]) == ([1, 2], 1)
     first, second = unfiltered["median_ms"]
     assert unfiltered["ratio"] == pytest.approx(second / first, rel=0.1)
