@@ -120,14 +120,16 @@ class ChromaFolder:
             return None
         try:
             with self._failures():
-                collection = (handle or self._open(state, create=False)).collection
-                found = collection.query(vector[None], n_results=n, include=["distances"])
+                if not handle:
+                    handle = self._open(state, create=False)
+                    # Merely opening writes to Chroma's database. Recorded before the slow first
+                    # query, so that a kill during it does not look like damage.
+                    manifest.seal(folder, str(state.stamp))
+                found = handle.collection.query(vector[None], n_results=n, include=["distances"])
         except CitewellError:
             self._release(state.embedder)
             manifest.unseal(folder)
             return None
-        if not handle:
-            manifest.seal(folder, str(state.stamp))  # Merely opening writes to Chroma's database.
         pairs = zip(found["ids"][0], found["distances"][0], strict=True)
         return {int(chunk): 1 - distance for chunk, distance in pairs}
 

@@ -58,6 +58,17 @@ def test_searching_and_copying_are_not_damage(library, open_library, tmp_path, s
     assert not scans
 
 
+def test_an_interrupted_first_search_is_not_damage(library, finds_bees, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    library.add(three())
+    monkeypatch.setattr("chromadb.api.models.Collection.Collection.query", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        finds_bees(library)
+    assert not library.needs_index()
+
+
 def test_an_open_reader_follows_a_writer(library, embedder, open_library, scans, finds_bees):
     library.add([paper(), *synthetic_papers(9)])
     assert not finds_bees(library)
