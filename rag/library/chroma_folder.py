@@ -20,6 +20,8 @@ from rag.privacy import disable_telemetry
 _COLLECTION = "chunks"
 _READER_WAIT_SECONDS = 2
 _SPARE_BYTES = 20_000_000
+# Chroma searches as widely as it is asked for neighbours, and a larger graph needs a wider search.
+_VECTORS_A_NEIGHBOUR = 1000
 
 
 @dataclass(frozen=True)
@@ -125,12 +127,13 @@ class ChromaFolder:
                     # Merely opening writes to Chroma's database. Recorded before the slow first
                     # query, so that a kill during it does not look like damage.
                     manifest.seal(folder, str(state.stamp))
-                found = handle.collection.query(vector[None], n_results=n, include=["distances"])
+                wide = max(n, state.written // _VECTORS_A_NEIGHBOUR)
+                found = handle.collection.query(vector[None], n_results=wide, include=["distances"])
         except CitewellError:
             self._release(state.embedder)
             manifest.unseal(folder)
             return None
-        pairs = zip(found["ids"][0], found["distances"][0], strict=True)
+        pairs = zip(found["ids"][0][:n], found["distances"][0][:n], strict=True)
         return {int(chunk): 1 - distance for chunk, distance in pairs}
 
     def _open(self, state: State, *, create: bool) -> _Handle:

@@ -69,6 +69,18 @@ def test_an_interrupted_first_search_is_not_damage(library, finds_bees, monkeypa
     assert not library.needs_index()
 
 
+def test_a_large_collection_is_searched_more_widely(library, finds_bees, monkeypatch):
+    from chromadb.api.models.Collection import Collection
+
+    library.add([*three(), *synthetic_papers(27)])
+    asked, query = [], Collection.query
+    monkeypatch.setattr(Collection, "query", lambda *a, **k: asked.append(k) or query(*a, **k))
+    assert finds_bees(library)
+    monkeypatch.setattr(chroma_folder, "_VECTORS_A_NEIGHBOUR", 3)
+    assert finds_bees(library)
+    assert [options["n_results"] for options in asked] == [2, 10]
+
+
 def test_an_open_reader_follows_a_writer(library, embedder, open_library, scans, finds_bees):
     library.add([paper(), *synthetic_papers(9)])
     assert not finds_bees(library)
