@@ -11,9 +11,9 @@ from typing import Any
 import click
 import psutil
 
+from evals.scale import refuse_existing
 from rag.engine import Engine
 from rag.errors import CitewellError
-from rag.library import Library
 from rag.settings import Settings, load_settings
 
 PARTS = 5
@@ -29,10 +29,7 @@ class Sample:
 
 def growth(settings: Settings, path: Path) -> dict[str, Any]:
     """Adds a file as `citewell add` does, and gives each stage's cost in parts of equal work."""
-    if Library.exists(settings.library_folder):
-        raise CitewellError(
-            f"{settings.library_folder} already holds a library. Name a new folder."
-        )
+    refuse_existing(settings.library_folder)
     process = psutil.Process()
 
     def sample(done: int) -> Sample:

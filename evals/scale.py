@@ -60,12 +60,16 @@ def compare(small: Settings, large: Settings, questions: Sequence[str]) -> dict[
     return {"questions": len(questions), "searches": searches}
 
 
+def refuse_existing(folder: Path) -> None:
+    if Library.exists(folder):
+        raise CitewellError(f"{folder} already holds a library. Name a new folder.")
+
+
 def synthetic(settings: Settings, papers: int, queries: int, dimensions: int) -> dict[str, Any]:
     """Builds a library in `settings.library`, and measures it without any model."""
     embedder = WordHashEmbedder(dimensions)
     folder = settings.library_folder
-    if Library.exists(folder):
-        raise CitewellError(f"{folder} already holds a library. Name a new folder.")
+    refuse_existing(folder)
     build: dict[str, dict[str, float]] = {}
     with Library.open(folder, settings, create=True, embedder=embedder) as library:
         with _measured(build, "store_and_keyword_index"):
